@@ -6,6 +6,7 @@ project(tmr VERSION ${version} DESCRIPTION "Where time goes, on the CPU and the 
 
 option(TMR_CUDA "Build the GPU components if the CUDA Toolkit is found" ON)
 option(TMR_INSTALL "Install tmr with the project" ${PROJECT_IS_TOP_LEVEL})
+option(TMR_CHECK_INVARIANTS "Abort if an invariant of tmr is broken, as a Debug build does" OFF)
 option(TMR_DEVELOP "Build the tests, examples and benchmarks" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -1,7 +1,7 @@
 /* What a start and a stop cost, beside the floor: two bare reads of the counter.
  *
  * Every case of every library is timed right after the floor, round after round, and the median
- * ratio is shown. */
+ * ratio is shown, with those that a tenth of the rounds were below and above. */
 #include "bench.h"
 #include "timer.h"
 
@@ -94,12 +94,15 @@ static void sample_on_two_threads(struct samples *samples) {
 static void print_row(const char *name, struct samples *row, int with_ratio) {
     printf("%-38s", name);
     for (struct samples *samples = row; samples < row + TIMERS; samples++) {
-        if (samples->run && with_ratio)
-            printf(" %8.1f %6.2f", median(samples->times, ROUNDS), median(samples->ratios, ROUNDS));
-        else if (samples->run)
-            printf(" %8.0f %6s", median(samples->times, ROUNDS), "");
+        char ratios[32] = "";
+        double ratio = median(samples->ratios, ROUNDS); /* which sorts them */
+        if (with_ratio)
+            (void)snprintf(ratios, sizeof ratios, "%.2f (%.2f to %.2f)", ratio,
+                           samples->ratios[ROUNDS / 10], samples->ratios[ROUNDS - 1 - ROUNDS / 10]);
+        if (samples->run)
+            printf(" %8.1f %-22s", median(samples->times, ROUNDS), ratios);
         else
-            printf(" %15s", "");
+            printf(" %31s", "");
     }
     putchar('\n');
 }
@@ -137,9 +140,10 @@ int main(void) {
     for (size_t timer = 0; timer < TIMERS; timer++)
         sample_on_two_threads(&table[TWO_THREADS][timer]);
 
-    printf("%-38s", "ns, and times the floor");
+    printf("ns, and times the floor: the median round (the fastest tenth to the slowest)\n%38s",
+           "");
     for (size_t timer = 0; timer < TIMERS; timer++)
-        printf(" %15s", timers[timer]->name);
+        printf(" %8s %22s", timers[timer]->name, "");
     printf("\n%-38s %8.1f\n", "the floor", time_pair(bare_reads));
     for (size_t row = 0; row < ROW_COUNT; row++)
         print_row(names[row], table[row], row != WRITING);

@@ -7,6 +7,13 @@ else()
        "^(cuda/|components/(cupti_|cuda_|nvtx)|sweep/(gpu|log|results|search|space)|tools/gpu_events)")
 endif()
 
+# Many of Intel's cores decode a jump anew each time if it crosses a boundary of 32 bytes.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-Wa,-mbranches-within-32B-boundaries TMR_CAN_ALIGN_JUMPS)
+if(TMR_CAN_ALIGN_JUMPS)
+  set_source_files_properties(measure/regions.c PROPERTIES COMPILE_OPTIONS "-Wa,-mbranches-within-32B-boundaries;-fno-lto")
+endif()
+
 set(libraries m rt ${CMAKE_DL_LIBS} -pthread)
 
 add_library(tmr SHARED ${sources})
@@ -18,6 +25,7 @@ foreach(target tmr tmr_objects)
                                              INTERPROCEDURAL_OPTIMIZATION OFF)
   # A timer is optimized even inside a project that names no build type.
   target_compile_options(${target} PRIVATE -fno-semantic-interposition -fno-plt $<$<CONFIG:>:-O2>)
+  target_compile_definitions(${target} PRIVATE $<$<OR:$<CONFIG:Debug>,$<BOOL:${TMR_CHECK_INVARIANTS}>>:TMR_CHECK_INVARIANTS>)
   if(tmr_has_cuda)
     get_filename_component(cupti_folder "${TMR_CUPTI_LIBRARY}" DIRECTORY)
     target_compile_definitions(${target} PRIVATE TMR_CUPTI_FOLDER="${cupti_folder}")

@@ -1,9 +1,15 @@
-#include "components/builtin.h"
-#include "adapters/logs.h"
-#include "runtime/lifecycle.h"
-#include "runtime/settings.h"
+#include "builtin.h"
 
-const tmr_component *const builtin_components[] = {
+#include "adapters/logs.h"
+#include "components/builtin.h"
+#include "core/registry.h"
+#include "core/settings.h"
+#include "support/compiler.h"
+#include "sweep/settings.h"
+
+#include <stdlib.h>
+
+static const tmr_component *const components[] = {
     &wall_clock_component,
     &cpu_clock_component,
     &memory_component,
@@ -16,18 +22,29 @@ const tmr_component *const builtin_components[] = {
     &cupti_pm_sampling_component,
     &cuda_event_component,
     &nvtx_component,
-    NULL,
 };
 
-void builtin_tools_configure(void) {
-    static struct {
-        enum setting_id setting;
-        void (*configure)(void);
-        _Atomic bool done;
-    } logs[] = {{SETTING_KERNEL_LOG, kernel_log_configure},
-                {SETTING_LIBRARY_LOG, library_log_configure},
-                {SETTING_TRACE, timeline_configure}};
+static const struct log *const logs[] = {&kernel_log, &library_log, &timeline};
+
+void builtin_register(void) {
     for (size_t i = 0; i < COUNT_OF(logs); i++)
-        if (setting_names_file(logs[i].setting) && !atomic_exchange(&logs[i].done, true))
-            logs[i].configure();
+        (void)settings_declare(&logs[i]->setting);
+    for (const tmr_setting *setting = sweep_settings; setting->name; setting++)
+        (void)settings_declare(setting);
+    for (size_t i = 0; i < COUNT_OF(components); i++)
+        (void)registry_add(components[i]);
+}
+
+bool builtin_tools_are_asked_for(void) {
+    bool asked_for = secure_getenv("TMR_PLUGINS") != NULL;
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        asked_for |= secure_getenv(logs[i]->setting.name) != NULL;
+    return asked_for;
+}
+
+void builtin_tools_configure(void) {
+    static _Atomic bool done[COUNT_OF(logs)];
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        if (setting_names_file(logs[i]->setting.name) && !atomic_exchange(&done[i], true))
+            logs[i]->configure();
 }

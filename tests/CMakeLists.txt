@@ -99,12 +99,14 @@ add_test(NAME package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package.sh" "${PROJEC
                               "${PROJECT_BINARY_DIR}")
 add_test(NAME exports COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/exports.sh" "${PROJECT_SOURCE_DIR}"
                               $<TARGET_FILE:tmr> $<TARGET_FILE:tmr_static>)
-add_test(NAME layers COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/layers.sh" "${PROJECT_SOURCE_DIR}")
-set_tests_properties(package exports layers PROPERTIES LABELS packaging TIMEOUT 600)
+set_tests_properties(package exports PROPERTIES LABELS packaging TIMEOUT 600)
 
 # The system's Python first, since that is the one that its packages are for.
 find_program(TMR_PYTHON python3 HINTS /usr/bin)
 if(TMR_PYTHON)
+  add_test(NAME layers COMMAND "${TMR_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/layers.py" "${PROJECT_SOURCE_DIR}"
+           $<TARGET_OBJECTS:tmr_objects> $<TARGET_OBJECTS:tmr_command> $<TARGET_OBJECTS:tmr_html> COMMAND_EXPAND_LISTS)
+  set_tests_properties(layers PROPERTIES LABELS packaging)
   add_test(NAME schema COMMAND "${TMR_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/check_schema.py"
            "${PROJECT_SOURCE_DIR}/docs/profile.schema.json" "${CMAKE_CURRENT_SOURCE_DIR}/data" "${kept_profiles}")
   get_property(earlier_tests DIRECTORY PROPERTY TESTS)

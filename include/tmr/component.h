@@ -113,6 +113,10 @@ typedef enum tmr_metric_kind {
 TMR_API tmr_metric *tmr_metric_get(const char *name, const char *unit, tmr_metric_kind kind)
     TMR_IF_DISABLED((tmr_metric *)"");
 
+/* Gives the metric percentiles, as wall_clock has. Call it before the first record. A node has none
+ * if a value was negative, or was recorded as a total. */
+TMR_API tmr_status tmr_metric_keep_histogram(tmr_metric *metric) TMR_IF_DISABLED(TMR_OK);
+
 /* ---- Recording: from any thread, until the end of the component's `finalize` ---- */
 
 /* The child of this kind ("kernel", say) and label, made on first use; past the limits, the
@@ -134,6 +138,12 @@ TMR_API tmr_status tmr_node_record(tmr_node *node, tmr_metric *metric, double va
  * maximum or standard deviation on this node. */
 TMR_API tmr_status tmr_node_record_total(tmr_node *node, tmr_metric *metric, double total,
                                          uint64_t laps) TMR_IF_DISABLED(TMR_OK);
+
+/* Records a rate over some laps, such as bytes and the seconds that they took, on a gauge. Its mean
+ * is then the sum of the numerators over the sum of the denominators, also where threads or
+ * processes merge. The denominator must not be negative. */
+TMR_API tmr_status tmr_node_record_ratio(tmr_node *node, tmr_metric *metric, double numerator,
+                                         double denominator, uint64_t laps) TMR_IF_DISABLED(TMR_OK);
 
 /* Says that some of the node's work went unmeasured by this one metric. Its sums, here and above,
  * are then partial. */
@@ -169,7 +179,10 @@ TMR_API tmr_node *tmr_locate_work(const char *component, tmr_node **requester)
 TMR_API tmr_node *tmr_node_unplaced(void) TMR_IF_DISABLED(NULL);
 
 /* Reports that measuring made the program wait. The time is recorded as `tool_time` on the node and
- * is left out of wall_clock in the open regions of the node's thread and of the calling one. */
+ * is left out of wall_clock in the open regions of the node's thread and of the calling one. The
+ * wait is taken to have ended just now; where several threads' waits overlap, that is left out
+ * once.
+ */
 TMR_API tmr_status tmr_tool_time_add(tmr_node *node, uint64_t nanoseconds) TMR_IF_DISABLED(TMR_OK);
 
 /* A running total of the tool time of the node's thread, in nanoseconds. */

@@ -65,9 +65,12 @@ static void write_log(void *context) {
     log_write(SETTING, &text);
 }
 
-void kernel_log_configure(void) {
+static void configure(void) {
     (void)tmr_subscribe(&(tmr_subscriber){.size = sizeof(tmr_subscriber),
                                           .on_completion = on_completion,
                                           .on_finish = write_log},
                         NULL);
 }
+
+const struct log kernel_log = {
+    {SETTING, TMR_SETTING_PATH, "none", "a file for the kernels that ran, by region"}, configure};

@@ -21,7 +21,10 @@ static void write_log(void *context) {
     log_write(SETTING, &text);
 }
 
-void library_log_configure(void) {
+static void configure(void) {
     (void)tmr_subscribe(&(tmr_subscriber){.size = sizeof(tmr_subscriber), .on_finish = write_log},
                         NULL);
 }
+
+const struct log library_log = {
+    {SETTING, TMR_SETTING_PATH, "none", "a file for the libraries that were loaded"}, configure};

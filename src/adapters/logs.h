@@ -7,9 +7,12 @@
 
 #include <tmr/tool.h>
 
-void kernel_log_configure(void);
-void library_log_configure(void);
-void timeline_configure(void);
+struct log {
+    tmr_setting setting;
+    void (*configure)(void);
+};
+
+extern const struct log kernel_log, library_log, timeline;
 
 /* NULL while the setting names no file. */
 const char *log_path(const char *setting);

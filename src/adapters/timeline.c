@@ -170,7 +170,7 @@ static void on_completion(void *context, const tmr_completion *work) {
     *ended = work->correlation;
 }
 
-void timeline_configure(void) {
+static void configure(void) {
     unsigned domains = TMR_DOMAIN_REGION | TMR_DOMAIN_LAUNCH | TMR_DOMAIN_MEMORY;
     if (pthread_key_create(&key, give_back) == 0)
         (void)tmr_subscribe(&(tmr_subscriber){sizeof(tmr_subscriber), NULL, domains, domains,
@@ -178,3 +178,7 @@ void timeline_configure(void) {
                                               .gpu_is_optional = 1},
                             NULL);
 }
+
+const struct log timeline = {
+    {TRACE_SETTING, TMR_SETTING_PATH, "none", "a file for a timeline, in Chrome's trace format"},
+    configure};

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 #include "formats/json.h"
-#include "runtime/parse.h"
+#include "support/parse.h"
 #include "support/utf8.h"
 
 #include <math.h>

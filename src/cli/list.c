@@ -1,10 +1,10 @@
 /* tmr list: what this machine and this build can do. */
 #include "cli/cli.h"
 #include "cli/gpu_facts.h"
-#include "runtime/lifecycle.h"
-#include "runtime/plugins.h"
-#include "runtime/registry.h"
-#include "runtime/settings.h"
+#include "core/plugins.h"
+#include "core/registry.h"
+#include "core/settings.h"
+#include "core/state.h"
 #include "storage/metric.h"
 #include "support/utf8.h"
 
@@ -64,7 +64,8 @@ static void list_components_metrics(void) {
         const char *why_not = is_hidden(component) ? NULL : why_unavailable(component);
         if (why_not)
             print_line(component->hooks.name, "unavailable: ", why_not);
-        for (const tmr_metric *metric = metric_first(); metric && !why_not; metric = metric->next) {
+        for (const tmr_metric *metric = &metric_wall_clock; metric && !why_not;
+             metric = metric->next) {
             char text[256];
             (void)snprintf(text, sizeof text, "%s, %s%s%s", component->hooks.name,
                            kinds[metric->kind], *metric->unit ? ", in " : "", metric->unit);
@@ -81,7 +82,7 @@ static int run(int count, char **operands) {
     const char *pattern = count > 1 ? operands[1] : NULL;
     if (topic != 1 && (pattern || chip || metrics))
         die("only tmr list metrics takes a text, --chip and --metrics");
-    runtime_prepare();
+    process_prepare();
     plugins_load();
     int status = 0;
     if (topic == 0)

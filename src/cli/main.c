@@ -1,6 +1,6 @@
 /* Finds the verb, and reads its flags. */
 #include "cli/cli.h"
-#include "runtime/lifecycle.h"
+#include "core/state.h"
 #include "support/buffer.h"
 #include "support/words.h"
 
@@ -13,7 +13,7 @@ enum {
     FIRST_LONG_FLAG = 256
 };
 
-const bool runtime_starts_only_on_demand = true;
+const bool process_starts_only_on_demand = true;
 
 static const struct verb *const verbs[] = {&run_verb,   &report_verb, &diff_verb,
                                            &merge_verb, &export_verb, &list_verb};

@@ -3,9 +3,9 @@
 #include "cli/cli.h"
 #include "cli/executable.h"
 #include "cli/gpu_facts.h"
+#include "core/path.h"
 #include "preload/protocol.h"
-#include "runtime/path.h"
-#include "runtime/ticket.h"
+#include "process/ticket.h"
 #include "support/buffer.h"
 
 #include <errno.h>

@@ -1,8 +1,16 @@
-/* Elapsed time, less the time that tmr itself made the thread wait. */
+/* Elapsed time, less the time that tmr itself made the thread wait.
+ *
+ * The core has a copy of these hooks for laps with no other component, and relies on what `lap`
+ * holds: see measure/lap.h. */
 #include "components/builtin.h"
-#include "components/fast_clock.h"
+#include "support/fast_clock.h"
 
 #include <limits.h>
+
+/* How far two cores' counters may differ, in nanoseconds. */
+enum {
+    SKEW = 10000
+};
 
 static tmr_metric *metric;
 
@@ -23,6 +31,8 @@ static void stop(void *context, void *lap, tmr_node *node) {
     uint64_t now = fast_clock_now();
     int64_t elapsed = (int64_t)(now - tmr_tool_time(node) - *began);
     tmr_node_record(node, metric, (double)(elapsed > 0 ? elapsed : 0));
+    if (elapsed < -SKEW) /* more tool time was reported than the lap took */
+        tmr_node_flag(node, "distorted");
 }
 
 const tmr_component wall_clock_component = {

@@ -7,7 +7,8 @@
 /* The kinds of node that the core itself tells apart. */
 extern const char KIND_REGION[], KIND_SPAN[], KIND_OVERFLOW[];
 
-struct name {
+/* Packed, since most nodes have one to themselves. */
+struct __attribute__((packed)) name {
     const char *kind; /* interned too */
     uint32_t hash;    /* of the text alone */
     char text[];

@@ -7,39 +7,33 @@
 
 #include "storage/metric.h"
 #include "storage/name.h"
-#include "storage/statistics.h"
+#include "storage/records.h"
 #include "support/arena.h"
 #include "support/index.h"
 #include "support/locks.h"
 
-struct cell {
-    _Atomic(const tmr_metric *) metric;
-    _Atomic(struct cell *) next;
-    struct statistics statistics;
-};
-
+/* 128 bytes: all that a region needs while it has only the clock and few laps. */
 struct tmr_node {
     tmr_node *parent;
     const struct name *name;
     struct tree *tree;
-    uint32_t number; /* in order of creation, so a parent's is lower */
+    _Atomic(struct node_extras *) extras; /* all else that it holds; see cells.h */
+    uint32_t number;                      /* in order of creation, so a parent's is lower */
 
     /* Written by the tree's thread alone. */
-    _Atomic uint32_t sequence;                 /* odd while the laps and cells change */
-    _Atomic(const struct coverage *) coverage; /* the runtime's: what has measured here */
-    _Atomic(const struct frame *) running;     /* the runtime's: the open lap */
-    uint64_t laps;
-    struct cell cells; /* the first of a list */
-
-    _Atomic(struct shared_cells *) shared; /* what other threads wrote */
+    _Atomic uint32_t sequence;                 /* odd while its laps and values change */
+    _Atomic(const struct frame *) running;     /* the open lap */
+    _Atomic(const struct coverage *) coverage; /* the components that have measured here */
+    uint64_t laps;                             /* but for those in its tick totals */
+    struct records clock;
 };
 
 struct tree {
     /* A reset only advances `epoch`. Data of an earlier one is ignored until its writer clears it,
      * and `cleared_epoch` is how far the tree's own thread has come. */
     _Atomic uint32_t epoch, cleared_epoch;
-    _Atomic uint64_t tool_time;
-    struct index nodes; /* all but the root, by parent and name */
+    struct index nodes;                   /* all but the root, by parent and name */
+    struct index own_cells, shared_cells; /* by node and metric */
     struct arena arena;
     enum lock lock;
     tmr_node root;

@@ -1,5 +1,6 @@
 #include "support/arena.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,15 +30,18 @@ static struct arena_block *new_block(struct arena_block *older, size_t needed) {
     return block;
 }
 
+static size_t next_offset(const struct arena *arena, size_t alignment) {
+    return arena->used + (-(uintptr_t)(arena->newest->bytes + arena->used) & (alignment - 1));
+}
+
 void *arena_allocate(struct arena *arena, size_t size, size_t alignment) {
-    size_t offset = (arena->used + alignment - 1) & ~(alignment - 1);
-    if (!arena->newest || offset + size > arena->newest->capacity) {
-        struct arena_block *block = new_block(arena->newest, size);
+    if (!arena->newest || next_offset(arena, alignment) + size > arena->newest->capacity) {
+        struct arena_block *block = new_block(arena->newest, size + alignment);
         if (!block)
             return NULL;
-        arena->newest = block;
-        offset = 0;
+        *arena = (struct arena){block};
     }
+    size_t offset = next_offset(arena, alignment);
     arena->used = offset + size;
     return memset(arena->newest->bytes + offset, 0, size);
 }

@@ -6,8 +6,11 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* Off the straight path, but still compiled for speed. */
+#define SELDOM(condition) __builtin_expect_with_probability(!!(condition), 1, 0.35)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE __attribute__((noinline))
+#define HIDDEN __attribute__((visibility("hidden"))) /* reached with no table between */
 #define PRINTF_LIKE(format_at, arguments_at)                                                       \
     __attribute__((format(printf, format_at, arguments_at)))
 

@@ -9,6 +9,11 @@ pthread_mutex_t *lock_mutex(enum lock lock) {
     return &locks[lock].mutex;
 }
 
+bool lock_is_held(enum lock lock) {
+    return pthread_mutex_trylock(lock_mutex(lock)) != 0 ||
+           pthread_mutex_unlock(lock_mutex(lock)) != 0;
+}
+
 void locks_take_all(void) {
     for (int i = 0; i < LOCK_COUNT; i++)
         (void)pthread_mutex_lock(&locks[i].mutex);

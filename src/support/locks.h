@@ -6,6 +6,7 @@
 #include "support/compiler.h"
 
 #include <pthread.h>
+#include <stdbool.h>
 
 enum {
     TREE_LOCKS = 16
@@ -21,6 +22,7 @@ enum lock {
     LOCK_METRICS = LOCK_FIRST_TREE + TREE_LOCKS,
     LOCK_NAMES,
     LOCK_NVTX,
+    LOCK_PHASE,
     LOCK_COUNT
 };
 
@@ -32,6 +34,9 @@ enum lock {
 pthread_mutex_t *lock_mutex(enum lock lock);
 void locks_take_all(void);
 void locks_release_all(void);
+
+/* For invariants: whether any thread holds it. */
+bool lock_is_held(enum lock lock);
 
 /* How many such locks this thread holds. At exit it is 0, unless a signal's handler has called it.
  */

@@ -1,10 +1,11 @@
 #include "sweep/results.h"
 
-#include "runtime/settings.h"
-#include "runtime/thread.h"
+#include "core/settings.h"
+#include "measure/thread.h"
 #include "support/csv.h"
 #include "support/guard.h"
 #include "sweep/log.h"
+#include "sweep/settings.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -80,7 +81,7 @@ static void add_milliseconds(struct buffer *rows, double milliseconds) {
 
 void results_log(const tmr_sweep *sweep, const struct space *space, const struct rig *rig,
                  const struct rig_facts *facts) {
-    if (!setting_names_file(SETTING_SWEEP_LOG))
+    if (!setting_names_file(SWEEP_LOG_SETTING))
         return;
     GUARD_IO();
     struct buffer rows = {0};
@@ -104,7 +105,7 @@ void results_log(const tmr_sweep *sweep, const struct space *space, const struct
         buffer_add(&rows, "\n");
     }
     rows.failed |= field.failed;
-    sweep_log_append(setting_path_for_job(SETTING_SWEEP_LOG), &rows);
+    sweep_log_append(setting_path(SWEEP_LOG_SETTING, WRITER_ANYONE), &rows);
     buffer_release(&rows);
     buffer_release(&field);
 }

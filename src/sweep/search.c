@@ -1,7 +1,7 @@
 #include "sweep/search.h"
 
 #include "formats/label.h"
-#include "runtime/mute.h"
+#include "measure/stack.h"
 #include "support/clock.h"
 #include "support/progress.h"
 #include "sweep/results.h"

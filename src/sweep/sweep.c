@@ -1,12 +1,16 @@
 /* The call: one launch, with the winner of a search that is made once. */
-#include "runtime/diagnostics.h"
-#include "runtime/lifecycle.h"
-#include "runtime/settings.h"
-#include "runtime/stack.h"
+#include "core/diagnostics.h"
+#include "measure/stack.h"
 #include "support/guard.h"
 #include "support/sized.h"
 #include "sweep/gpu.h"
 #include "sweep/search.h"
+#include "sweep/settings.h"
+
+const tmr_setting sweep_settings[] = {
+    {SWEEP_SETTING, TMR_SETTING_SWITCH, "off", "search for the best launch parameters"},
+    {SWEEP_LOG_SETTING, TMR_SETTING_PATH, "none", "a CSV file to which sweeps add their trials"},
+    {NULL}};
 
 /* Never freed. */
 struct choice {
@@ -47,7 +51,7 @@ static enum search_outcome find_winner(const tmr_sweep *sweep, struct choice *ch
     const struct choice *known = index_find(&choices, hash_of(choice), same_problem, choice);
     if (known)
         choice->winner = known->winner;
-    if (known || load_relaxed(&thread_top(local.thread)->muted))
+    if (known || frame_is_muted(thread_top(local.thread)))
         return SEARCH_DONE;
     enum search_outcome outcome = search(sweep, &choice->winner);
     if (outcome == SEARCH_FAULTED)
@@ -61,8 +65,7 @@ static enum search_outcome find_winner(const tmr_sweep *sweep, struct choice *ch
 static bool choose_shape(const tmr_sweep *sweep, tmr_launch_shape *shape) {
     GUARD_THREAD();
     tmr_status status = TMR_OK;
-    runtime_prepare();
-    if (!setting_is_on(SETTING_SWEEP) || !stack_enter(&status))
+    if (!tmr_setting_number(SWEEP_SETTING) || !stack_enter(&status))
         return true;
     struct choice choice = {sweep->label, sweep->problem_size, gpu_current_device()};
     enum search_outcome outcome = find_winner(sweep, &choice);

@@ -1,11 +1,11 @@
 #include "tools/gpu_events.h"
 
+#include "core/diagnostics.h"
+#include "core/state.h"
 #include "cuda/demangle.h"
 #include "cuda/modules.h"
 #include "cuda/subscriber.h"
 #include "cuda/tracer.h"
-#include "runtime/diagnostics.h"
-#include "runtime/lifecycle.h"
 #include "support/cuda_start.h"
 #include "tools/subscriptions.h"
 #include "tools/user_ids.h"
@@ -15,7 +15,7 @@ static _Atomic bool tracing;
 static void on_call(const struct gpu_call *call) {
     bool launches = call->kind == CALL_KERNEL || call->kind == CALL_GRAPH;
     tmr_domain domain = launches ? TMR_DOMAIN_LAUNCH : TMR_DOMAIN_MEMORY;
-    if (call->own || !subscribers_want(domain) || runtime_is_stopped())
+    if (call->own || !subscribers_want(domain) || process_is_stopped())
         return;
     struct decoded_call decoded;
     call_decode(call, &decoded);

@@ -1,12 +1,11 @@
 #include "tools/subscriptions.h"
 
-#include "runtime/diagnostics.h"
-#include "runtime/finalize.h"
-#include "runtime/lifecycle.h"
-#include "runtime/plan.h"
-#include "runtime/plugins.h"
+#include "core/diagnostics.h"
+#include "core/plan.h"
+#include "core/state.h"
 #include "support/clock.h"
 #include "support/guard.h"
+#include "support/loaded_code.h"
 #include "support/locks.h"
 #include "support/sized.h"
 #include "tools/gpu_events.h"
@@ -229,15 +228,15 @@ tmr_status tmr_subscribe(const tmr_subscriber *subscriber, tmr_subscription **su
     if (!copy_sized(&copy, sizeof copy, subscriber))
         return TMR_INVALID;
     GUARD_THREAD();
-    if (!runtime_load_tools())
-        return runtime_stopped_status() == TMR_FINALIZED ? TMR_FINALIZED : TMR_UNAVAILABLE;
+    if (!process_load_tools())
+        return process_is_finalized() ? TMR_FINALIZED : TMR_UNAVAILABLE;
     (void)pthread_once(&once, register_components);
     if (closed || !region_events || !life_cycle)
         return TMR_UNAVAILABLE;
     (void)component_start(region_events);
     (void)component_start(life_cycle);
     if (copy.on_finish)
-        finalize_components_at_exit(); /* before this tool's statics go */
+        process_take_on(DUTY_FINALIZE); /* before this tool's statics go */
     keep_loaded((code_address)copy.on_event);
     keep_loaded((code_address)copy.on_completion);
     keep_loaded((code_address)copy.on_finish);

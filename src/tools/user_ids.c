@@ -1,6 +1,6 @@
 #include "tools/user_ids.h"
 
-#include "runtime/diagnostics.h"
+#include "core/diagnostics.h"
 #include "support/guard.h"
 
 #include <pthread.h>

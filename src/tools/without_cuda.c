@@ -1,5 +1,5 @@
 /* What gpu_events.c is in a build without the CUDA Toolkit. */
-#include "runtime/diagnostics.h"
+#include "core/diagnostics.h"
 #include "tools/gpu_events.h"
 
 #include <tmr/tool.h>

@@ -1,0 +1,113 @@
+/* One lap's beginning and end, which the quick and the slow ways share. */
+#ifndef TMR_MEASURE_LAP_H
+#define TMR_MEASURE_LAP_H
+
+#include "measure/deductions.h"
+#include "measure/types.h"
+
+/* For invariant 5, when a frame gets another node. */
+ALWAYS_INLINE void frame_forget_above(struct frame *frame) {
+    if (frame->above->name) {
+        frame->above->name = NULL;
+        frame->above->repeats = &NO_BUNDLE;
+    }
+}
+
+/* Makes the frame above the top ready to be pushed. */
+ALWAYS_INLINE void frame_assign(struct frame *frame, enum frame_kind kind, const struct name *name,
+                                const struct plan *plan, tmr_node *node) {
+    if (frame_node(frame) != node)
+        frame_forget_above(frame);
+    frame->repeats = &NO_BUNDLE;
+    frame->name = name;
+    store_release(&frame->plan, plan);
+    store_release(&frame->node, node);
+    store_release(&frame->kind, kind);
+}
+
+/* ---- A short lap: what wall_clock's hooks would do, with no call and in ticks ---- */
+
+ALWAYS_INLINE void short_lap_begin(struct thread *thread, struct frame *frame) {
+    tmr_node *node = frame_node(frame);
+    INVARIANT(frame_kind(frame) == FRAME_SHORT_LAP && !load_relaxed(&node->running));
+    INVARIANT(node->parent == frame_node(frame->below));
+    store_release(&thread->top, frame);
+    frame->short_lap.tool_time = load_relaxed(&thread->tool_time);
+    frame->short_lap.began = counter_read();
+    store_release(&node->running, frame);
+}
+
+/* The histogram must have room for it, and there must have been no tool time. */
+ALWAYS_INLINE void short_lap_end(struct thread *thread, struct frame *frame, uint64_t ticks,
+                                 bool is_first) {
+    tmr_node *node = frame_node(frame);
+    struct tick_totals *totals = frame->short_lap.totals;
+    INVARIANT(frame_is_running(frame) && totals == node_ticks(node));
+    uint32_t sequence = node_begin_write(node);
+    store_relaxed(&node->running, NULL);
+    if (!is_first)
+        ticks_count_latest(totals);
+    ticks_add(totals, ticks);
+    node_end_write(node, sequence);
+    local.last_lap = frame;
+    store_release(&thread->top, frame->below);
+}
+
+/* Writes the scratch space as wall_clock's start hook would have. All that is rare about a short
+ * lap is then left to its other hooks. */
+ALWAYS_INLINE void short_lap_fill_scratch(const struct short_lap *lap, void *scratch) {
+    uint64_t began = fast_clock_at(lap->began) - lap->tool_time;
+    memcpy(scratch, &began, sizeof began);
+}
+
+/* ---- Any lap ---- */
+
+ALWAYS_INLINE void lap_call_start_hooks(struct frame *frame) {
+    const struct step *whole = &load_relaxed(&frame->plan)->whole;
+    tmr_node *node = frame_node(frame);
+    load_acquire (&whole->start)(whole->context, frame->scratch, node);
+    store_release(&node->running, frame);
+}
+
+ALWAYS_INLINE void lap_stop_being_short(struct frame *frame) {
+    if (UNLIKELY(frame_kind(frame) == FRAME_SHORT_LAP)) {
+        short_lap_fill_scratch(&frame->short_lap, frame->scratch);
+        frame->repeats = &NO_BUNDLE;
+        store_release(&frame->kind, FRAME_LAP);
+    }
+}
+
+ALWAYS_INLINE void lap_call_stop_hooks(struct thread *thread, struct frame *frame) {
+    INVARIANT(frame_is_running(frame));
+    const struct step *whole = &load_relaxed(&frame->plan)->whole;
+    tmr_node *node = frame_node(frame);
+    lap_stop_being_short(frame);
+    thread->stopping = node;
+    thread->ending = load_relaxed(&frame->deductions) ? frame : NULL;
+    thread->last_record_count = 0;
+    uint32_t sequence = node_begin_write(node);
+    store_relaxed(&node->running, NULL);
+    node->laps++;
+    atomic_signal_fence(memory_order_seq_cst); /* see threads_wait_for_hooks() */
+    load_acquire (&whole->stop)(whole->context, frame->scratch, node);
+    if (UNLIKELY(load_relaxed(&frame->deductions)))
+        deductions_settle(frame);
+    node_end_write(node, sequence);
+    thread->stopping = NULL;
+    thread->ending = NULL;
+    local.last_lap = frame;
+}
+
+ALWAYS_INLINE void lap_begin(struct thread *thread, struct frame *frame) {
+    INVARIANT(frame_kind(frame) == FRAME_LAP && !load_relaxed(&frame_node(frame)->running));
+    store_release(&thread->top, frame);
+    atomic_signal_fence(memory_order_seq_cst); /* see threads_wait_for_hooks() */
+    lap_call_start_hooks(frame);
+}
+
+ALWAYS_INLINE void lap_end(struct thread *thread, struct frame *frame) {
+    lap_call_stop_hooks(thread, frame);
+    store_release(&thread->top, frame->below);
+}
+
+#endif

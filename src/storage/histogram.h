@@ -1,0 +1,30 @@
+/* Counts of values for a range of buckets. One thread writes it, and any may read it. */
+#ifndef TMR_STORAGE_HISTOGRAM_H
+#define TMR_STORAGE_HISTOGRAM_H
+
+#include "storage/buckets.h"
+#include "support/buffer.h"
+
+/* A wider one takes its place when a value falls outside. NULL is empty. */
+struct histogram {
+    struct histogram *outgrown; /* kept, since a reader may still be in it */
+    uint64_t zeros;
+    uint32_t first_key, size;
+    uint64_t counts[];
+};
+
+typedef _Atomic(struct histogram *) histogram_place;
+
+/* For a positive value's bucket. NULL if memory runs out. */
+struct histogram *histogram_make_room(histogram_place *place, bucket_key key);
+
+/* Leaves out a value that is negative, or for which memory runs out. */
+void histogram_add(histogram_place *place, double value);
+
+void histogram_clear(histogram_place *place);
+
+/* These add to a list of `struct bucket`. */
+void buckets_add(struct buffer *buckets, bucket_key key, uint64_t count);
+void buckets_add_histogram(struct buffer *buckets, const histogram_place *place);
+
+#endif

@@ -1,0 +1,14 @@
+/* Debug builds check what must always hold. No other build may abort its host program, so the
+ * checks are asked for by name, and not left on for want of NDEBUG. */
+#ifndef TMR_SUPPORT_INVARIANT_H
+#define TMR_SUPPORT_INVARIANT_H
+
+#ifdef TMR_CHECK_INVARIANTS
+#undef NDEBUG
+#include <assert.h>
+#define INVARIANT(condition) assert(condition)
+#else
+#define INVARIANT(condition) ((void)sizeof(!(condition)))
+#endif
+
+#endif
