@@ -102,7 +102,13 @@ typedef enum tmr_statistic {
     TMR_STAT_PROCESS_MEAN,
     TMR_STAT_PROCESS_MAX,
     TMR_STAT_SLOWEST_PROCESS, /* whose the maximum is: its rank, or else its pid */
-    TMR_STAT_IMBALANCE        /* the maximum over the mean, less 1 */
+    TMR_STAT_IMBALANCE,       /* the maximum over the mean, less 1 */
+
+    /* Percentiles of the node's own records, within 5% of the record of nearest rank. Only metrics
+     * that keep a histogram have them, such as wall_clock, gpu_time and gpu_latency. */
+    TMR_STAT_P50,
+    TMR_STAT_P90,
+    TMR_STAT_P99
 } tmr_statistic;
 
 /* TMR_ABSENT, with *value left alone, if the node lacks the metric or this statistic of it. */

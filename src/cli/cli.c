@@ -87,8 +87,8 @@ void refuse_to_overwrite(const char *output, const char *input) {
 
 const struct profile_metric *metric_named(const tmr_profile *profile, const char *name) {
     struct guess guess = {.typed = word_trimmed(name)};
-    for (const struct profile_metric *metric = profile->metrics; metric; metric = metric->next)
-        guess_consider(&guess, metric->name);
+    for (size_t i = 0; i < profile->listed_count; i++)
+        guess_consider(&guess, profile->metrics[i]->name);
     if (!guess.nearest)
         die("the profile has no metrics");
     if (guess.edits > 0)

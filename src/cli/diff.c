@@ -35,7 +35,7 @@ static double total_of(const tmr_profile_node *parent, const struct profile_metr
     double total = 0;
     for (const tmr_profile_node *node = parent->first_child; node; node = node->next_sibling) {
         const struct value *value = value_find(node, measure);
-        total += value_has(value, TMR_STAT_SUM) ? value->statistics[TMR_STAT_SUM]
+        total += value_has(value, TMR_STAT_SUM) ? value_at(value, TMR_STAT_SUM)
                                                 : total_of(node, measure);
     }
     return total;

@@ -23,9 +23,9 @@ static const struct profile_metric *metric_for_stacks(const tmr_profile *profile
     /* By name, since a tool may have sorted the file's keys. */
     const struct profile_metric *chosen =
         metric ? metric_named(profile, metric) : profile_find_metric(profile, "wall_clock");
-    chosen = chosen ? chosen : profile->metrics;
-    while (!metric && chosen && chosen->kind == TMR_GAUGE)
-        chosen = chosen->next;
+    for (size_t i = 0; !chosen && i < profile->listed_count; i++)
+        if (profile->metrics[i]->kind != TMR_GAUGE)
+            chosen = profile->metrics[i];
     if (!chosen || chosen->kind == TMR_GAUGE)
         die("folded stacks need a metric that adds up, and %s",
             chosen ? "this one is a gauge" : "the profile has none");

@@ -5,6 +5,7 @@
 #include "support/buffer.h"
 #include "support/words.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *flat, *threads, *sort, *filter, *depth, *least_share, *top, *metrics;
@@ -35,19 +36,18 @@ static struct order order_of(const tmr_profile *profile) {
 }
 
 static void keep_chosen_metrics(tmr_profile *profile) {
+    bool *chosen = calloc(profile->metric_count + 1, sizeof *chosen);
+    need_memory(chosen);
     struct buffer name = {0};
     const char *list = metrics;
     for (struct word word; word_next(&list, WORD_LIST_SEPARATORS, &word);) {
         buffer_truncate(&name, 0);
         buffer_add_bytes(&name, word.text, word.length);
-        profile_find_metric(profile, metric_named(profile, buffer_text(&name))->name)->used = true;
+        chosen[metric_named(profile, buffer_text(&name))->number] = true;
     }
     buffer_release(&name);
-    for (struct profile_metric **link = &profile->metrics; *link;)
-        if ((*link)->used)
-            link = &(*link)->next;
-        else
-            *link = (*link)->next;
+    profile_list_marked(profile, chosen);
+    free(chosen);
 }
 
 static void print_tree(tmr_profile *profile, tmr_profile_node *root, struct order order,

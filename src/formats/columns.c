@@ -21,7 +21,7 @@ static bool is_time(const struct profile_metric *metric) {
 static double statistic_or_zero(const tmr_profile_node *node, const struct profile_metric *metric,
                                 tmr_statistic statistic) {
     const struct value *value = value_find(node, metric);
-    return value_has(value, statistic) ? value->statistics[statistic] : 0;
+    return value_has(value, statistic) ? value_at(value, statistic) : 0;
 }
 
 static bool has_threads(const tmr_profile_node *root, const struct profile_metric *wall) {
@@ -78,31 +78,38 @@ static struct column *add_wall_columns(struct column *next, const tmr_profile *p
 
 static bool covers_some_laps(const tmr_profile_node *node, const struct value *value) {
     return value_has(value, TMR_STAT_COUNT) && value->partial &&
-           value->statistics[TMR_STAT_COUNT] < (double)node->laps;
+           value_at(value, TMR_STAT_COUNT) < (double)node->laps;
 }
 
-static bool misses_laps(const tmr_profile_node *node, const struct profile_metric *metric) {
-    while ((node = next_parents_first(node)) && !covers_some_laps(node, value_find(node, metric)))
-        ;
-    return node != NULL;
+/* Of the metrics that count a node's own work, the first with a sum that lacks some laps. */
+static const struct profile_metric *first_to_miss_laps(const tmr_profile *profile,
+                                                       const tmr_profile_node *node) {
+    const struct profile_metric *first = NULL;
+    while ((node = next_parents_first(node))) {
+        for (const struct value *value = node->values; value; value = value->next) {
+            const struct profile_metric *metric = value->metric;
+            if (covers_some_laps(node, value) && metric->kind == TMR_EXCLUSIVE &&
+                !is_time(metric) && profile_lists(profile, metric) &&
+                (!first || metric->number < first->number))
+                first = metric;
+        }
+    }
+    return first;
 }
 
 struct column *columns_choose(const tmr_profile *profile, const tmr_profile_node *root, bool flat,
                               size_t *count) {
-    size_t most = MOST_DERIVED_COLUMNS;
-    for (const struct profile_metric *metric = profile->metrics; metric; metric = metric->next)
-        most++;
-    struct column *columns = calloc(most, sizeof *columns);
+    struct column *columns = calloc(MOST_DERIVED_COLUMNS + profile->listed_count, sizeof *columns);
     if (!columns)
         return NULL;
     columns[0] = (struct column){.type = COLUMN_LAPS, .title = "laps"};
     *count = (size_t)(add_wall_columns(columns + 1, profile, root, flat) - columns);
     const struct profile_metric *wall = profile_find_metric(profile, "wall_clock");
     const struct profile_metric *gpu_time = profile_find_metric(profile, "gpu_time");
-    bool shows_coverage = false;
-    for (const struct profile_metric *metric = profile->metrics; metric; metric = metric->next) {
-        if (!shows_coverage && metric->kind == TMR_EXCLUSIVE && !is_time(metric) &&
-            (shows_coverage = misses_laps(root, metric)))
+    const struct profile_metric *misses_laps = first_to_miss_laps(profile, root);
+    for (size_t i = 0; i < profile->listed_count; i++) {
+        const struct profile_metric *metric = profile->metrics[i];
+        if (metric == misses_laps)
             columns[(*count)++] = (struct column){COLUMN_COVERED, "laps covered", .metric = metric};
         bool named = quantity_shows_unit(metric->unit) || strstr(metric->name, metric->unit);
         if (metric != wall)
@@ -151,32 +158,33 @@ static void add_share(struct buffer *text, const struct column *column, const st
                       const tmr_profile_node *parent) {
     const struct value *whole = value_find(parent, column->metric);
     bool same_threads =
-        whole && whole->statistics[TMR_STAT_THREADS] == part->statistics[TMR_STAT_THREADS];
+        whole && value_at(whole, TMR_STAT_THREADS) == value_at(part, TMR_STAT_THREADS);
     tmr_statistic basis = same_threads ? TMR_STAT_SUM : TMR_STAT_THREAD_MAX;
     double total = parent->parent ? 0 : column->total_of_roots;
     if (value_has(whole, basis) && !whole->partial)
-        total = whole->statistics[basis];
+        total = value_at(whole, basis);
     if (total > 0 && value_has(part, basis) && !part->partial)
-        buffer_format(text, "%.1f%%", 100 * part->statistics[basis] / total);
+        buffer_format(text, "%.1f%%", 100 * value_at(part, basis) / total);
 }
 
 /* Only for a node's own work, and only if every lap has both values. */
 static void add_bandwidth(struct buffer *text, const struct value *bytes, const struct value *time,
                           bool unicode) {
     if (value_has(bytes, TMR_STAT_SELF) && value_has(time, TMR_STAT_SELF) &&
-        time->statistics[TMR_STAT_SELF] > 0 &&
-        bytes->statistics[TMR_STAT_COUNT] == time->statistics[TMR_STAT_COUNT])
-        quantity_add(text, 1e9 * bytes->statistics[TMR_STAT_SELF] / time->statistics[TMR_STAT_SELF],
+        value_at(time, TMR_STAT_SELF) > 0 &&
+        value_at(bytes, TMR_STAT_COUNT) == value_at(time, TMR_STAT_COUNT))
+        quantity_add(text, 1e9 * value_at(bytes, TMR_STAT_SELF) / value_at(time, TMR_STAT_SELF),
                      "bytes/s", unicode);
 }
 
 /* Over the processes if there are several, and otherwise over the threads; NaN for one. */
 static double value_imbalance(const struct value *value) {
-    const double *s = value->statistics;
-    if (value_has(value, TMR_STAT_IMBALANCE) && s[TMR_STAT_PROCESSES] > 1)
-        return s[TMR_STAT_IMBALANCE];
-    bool known = value_has(value, TMR_STAT_THREAD_MAX) && s[TMR_STAT_THREADS] > 1;
-    return known ? s[TMR_STAT_THREAD_MAX] * s[TMR_STAT_THREADS] / s[TMR_STAT_SUM] - 1 : NAN;
+    if (value_has(value, TMR_STAT_IMBALANCE) && value_at(value, TMR_STAT_PROCESSES) > 1)
+        return value_at(value, TMR_STAT_IMBALANCE);
+    double threads = value_at(value, TMR_STAT_THREADS);
+    if (!value_has(value, TMR_STAT_THREAD_MAX) || threads <= 1)
+        return NAN;
+    return value_at(value, TMR_STAT_THREAD_MAX) * threads / value_at(value, TMR_STAT_SUM) - 1;
 }
 
 /* A third more than the mean. */
@@ -197,17 +205,17 @@ void column_add_cell(struct buffer *text, const struct column *column, const tmr
     if (column->type == COLUMN_BANDWIDTH)
         add_bandwidth(text, value, value_find(node, column->time), unicode);
     if (column->type == COLUMN_COVERED && covers_some_laps(node, value))
-        quantity_add_count(text, (uint64_t)value->statistics[TMR_STAT_COUNT]);
+        quantity_add_count(text, (uint64_t)value_at(value, TMR_STAT_COUNT));
     if (column->type == COLUMN_SELF_SHARE && value_has(value, TMR_STAT_SELF) &&
         column->total_of_roots > 0)
         buffer_format(text, "%.1f%%",
-                      100 * value->statistics[TMR_STAT_SELF] / column->total_of_roots);
+                      100 * value_at(value, TMR_STAT_SELF) / column->total_of_roots);
     if (column->type == COLUMN_IMBALANCE && isfinite(value_imbalance(value)))
         buffer_format(text, "%.0f%%", 100 * value_imbalance(value));
     if (column->type == COLUMN_WHOLE_NUMBER && value_has(value, column->statistic))
-        buffer_format(text, "%.0f", value->statistics[column->statistic]);
+        buffer_format(text, "%.0f", value_at(value, column->statistic));
     if (column->type == COLUMN_STATISTIC && value_has(value, column->statistic)) {
         buffer_add(text, value->partial ? ">" : "");
-        quantity_add(text, value->statistics[column->statistic], column->metric->unit, unicode);
+        quantity_add(text, value_at(value, column->statistic), column->metric->unit, unicode);
     }
 }

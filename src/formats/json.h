@@ -32,7 +32,11 @@ static const char *const STATISTIC_KEYS[STATISTIC_COUNT] = {
     [TMR_STAT_PROCESS_MEAN] = "process_mean",
     [TMR_STAT_PROCESS_MAX] = "process_max",
     [TMR_STAT_SLOWEST_PROCESS] = "slowest_process",
-    [TMR_STAT_IMBALANCE] = "imbalance"};
+    [TMR_STAT_IMBALANCE] = "imbalance",
+    [TMR_STAT_P50] = "p50",
+    [TMR_STAT_P90] = "p90",
+    [TMR_STAT_P99] = "p99",
+    [STAT_WEIGHT] = "weight"};
 
 static const char *const METRIC_KIND_NAMES[] = {
     [TMR_INCLUSIVE] = "inclusive", [TMR_EXCLUSIVE] = "exclusive", [TMR_GAUGE] = "gauge"};

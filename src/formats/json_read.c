@@ -2,6 +2,7 @@
 #include "formats/error.h"
 #include "formats/json.h"
 #include "private/libraries.h"
+#include "profile/percentiles.h"
 #include "support/buffer.h"
 #include "support/guard.h"
 
@@ -96,16 +97,46 @@ static bool read_label(struct reader *in, const json_t *json, const char **label
     return true;
 }
 
+static const char *read_buckets(const json_t *pairs, struct bucket *buckets) {
+    size_t i;
+    const json_t *pair;
+    json_array_foreach(pairs, i, pair) {
+        double edge = json_number_value(json_array_get(pair, 0));
+        double count = json_number_value(json_array_get(pair, 1));
+        if (json_array_size(pair) != 2 || !json_is_number(json_array_get(pair, 0)) || count < 1 ||
+            !is_exact_integer(count))
+            return "has an item that is not a pair of an edge and a count from 1";
+        buckets[i] = (struct bucket){bucket_of(edge), (uint64_t)count};
+        if (bucket_edge(buckets[i].key) != edge)
+            return "has a number that is no bucket's edge";
+    }
+    return NULL;
+}
+
+static bool read_histogram(struct reader *in, const json_t *pairs, struct value *value) {
+    struct bucket *buckets = calloc(json_array_size(pairs) + 1, sizeof *buckets);
+    if (!allocated(in, buckets))
+        return false;
+    const char *fault = json_is_array(pairs) ? read_buckets(pairs, buckets) : "is not an array";
+    bool set =
+        fault || percentiles_set(value, buckets, json_array_size(pairs), &in->profile->arena);
+    free(buckets);
+    if (!fault && set && !value_has(value, TMR_STAT_P50))
+        fault = "does not add up to its \"count\", or lacks \"min\" and \"max\"";
+    return fault ? refuse(in, "\"histogram\" of \"%.60s\" %s", value->metric->name, fault)
+                 : allocated(in, set);
+}
+
 static bool read_value(struct reader *in, tmr_profile_node *node, const char *name, json_t *json) {
     const struct profile_metric *metric = profile_find_metric(in->profile, name);
     if (!metric)
         return refuse(in, "metric \"%.60s\" is not among the file's \"metrics\"", name);
     if (!json_is_object(json))
         return refuse(in, "metric \"%.60s\" is not an object", name);
-    struct value *value = value_get(in->profile, node, metric);
+    struct value *value = value_add(in->profile, node, metric, ALL_STATISTICS);
     if (!allocated(in, value))
         return false;
-    for (tmr_statistic statistic = TMR_STAT_COUNT; statistic <= TMR_STAT_IMBALANCE; statistic++) {
+    for (tmr_statistic statistic = TMR_STAT_COUNT; statistic <= STAT_WEIGHT; statistic++) {
         const json_t *number = json_object_get(json, STATISTIC_KEYS[statistic]);
         if (json_is_number(number))
             value_set(value, statistic, json_number_value(number));
@@ -115,6 +146,28 @@ static bool read_value(struct reader *in, tmr_profile_node *node, const char *na
     }
     value->partial = json_is_true(json_object_get(json, "partial"));
     value_complete(value);
+    const json_t *histogram = json_object_get(json, "histogram");
+    return !histogram || read_histogram(in, histogram, value);
+}
+
+static bool read_gaps(struct reader *in, const json_t *json, tmr_profile_node *node) {
+    json_t *gaps;
+    json_t *gap;
+    size_t i;
+    if (!read_optional(in, json, "gaps", JSON_ARRAY, &gaps))
+        return false;
+    json_array_foreach(gaps, i, gap) {
+        if (!json_is_string(gap))
+            return refuse(in, "a gap is not a string");
+        const char *name = json_string_value(gap);
+        const struct profile_metric *metric = profile_find_any_metric(in->profile, name);
+        if (!metric)
+            return refuse(in, "metric \"%.60s\" is not among the file's \"metrics\"", name);
+        struct value *value = value_get(in->profile, node, metric);
+        if (!allocated(in, value))
+            return false;
+        value->partial = true;
+    }
     return true;
 }
 
@@ -164,7 +217,7 @@ static tmr_profile_node *read_node(struct reader *in, const json_t *json,
     bool read = allocated(in, node) && read_label(in, json, &node->label) &&
                 read_text(in, json, "kind", &node->kind) &&
                 read_count(in, json, "laps", &node->laps) && read_values(in, json, node) &&
-                read_notes(in, json, node);
+                read_gaps(in, json, node) && read_notes(in, json, node);
     return read ? node : NULL;
 }
 
@@ -241,11 +294,11 @@ static bool read_description(struct reader *in, const json_t *file) {
     return true;
 }
 
-static bool read_metrics(struct reader *in, const json_t *file) {
+static bool read_metrics(struct reader *in, const json_t *file, bool listed) {
     json_t *metrics;
     json_t *json;
     const char *key;
-    if (!read_optional(in, file, "metrics", JSON_OBJECT, &metrics))
+    if (!read_optional(in, file, listed ? "metrics" : "unmeasured_metrics", JSON_OBJECT, &metrics))
         return false;
     json_object_foreach(metrics, key, json) {
         const char *name = arena_copy_text(&in->profile->arena, key);
@@ -255,6 +308,8 @@ static bool read_metrics(struct reader *in, const json_t *file) {
             !read_choice(in, json, "kind", METRIC_KIND_NAMES, COUNT_OF(METRIC_KIND_NAMES), &kind) ||
             !allocated(in, profile_add_metric(in->profile, name, unit, (tmr_metric_kind)kind)))
             return false;
+        if (listed)
+            profile_list_metric(in->profile, profile_find_any_metric(in->profile, name));
     }
     return true;
 }
@@ -371,7 +426,8 @@ tmr_status json_read(FILE *stream, const char *name, tmr_profile **profile, tmr_
         return fail(error, TMR_UNAVAILABLE, "cannot read %s without jansson: %s", name, no_jansson);
     struct reader in = {.path = name, .error = error, .profile = profile_new()};
     json_t *file = allocated(&in, in.profile) ? parse(&in, stream) : NULL;
-    if (file && read_header(&in, file) && read_description(&in, file) && read_metrics(&in, file) &&
+    if (file && read_header(&in, file) && read_description(&in, file) &&
+        read_metrics(&in, file, true) && read_metrics(&in, file, false) &&
         read_tree(&in, file, &in.profile->root) && read_threads(&in, file) &&
         read_diagnostics(&in, file) && in.status == TMR_OK)
         *profile = in.profile;

@@ -4,14 +4,18 @@
 #include "formats/json.h"
 #include "formats/json_stream.h"
 #include "profile/host.h"
+#include "profile/percentiles.h"
 #include "support/guard.h"
 #include "support/index.h"
 #include "support/utf8.h"
 
+#include <stdlib.h>
+
 struct writer {
     struct json_stream json;
     const tmr_profile *profile;
-    struct index lookalikes; /* the valid labels that a repaired one might equal */
+    struct index lookalikes;     /* the valid labels that a repaired one might equal */
+    const struct value **values; /* room for one node's */
 };
 
 /* ---- Labels that are not UTF-8 ---- */
@@ -58,21 +62,66 @@ static void put_label(struct writer *out, const char *label) {
 
 static bool is_implied(const struct value *value, tmr_statistic statistic) {
     if (statistic == TMR_STAT_THREADS || statistic == TMR_STAT_THREAD_MAX)
-        return value->statistics[TMR_STAT_THREADS] <= 1;
+        return value_at(value, TMR_STAT_THREADS) <= 1;
     return statistic == TMR_STAT_MEAN && value->metric->kind != TMR_GAUGE;
+}
+
+static void put_histogram(struct writer *out, const struct histogram *histogram) {
+    put_key(&out->json, "histogram");
+    open_with(&out->json, "[");
+    for (size_t i = 0; i < histogram->count; i++) {
+        open_with(&out->json, "[");
+        put_number(&out->json, bucket_edge(histogram->buckets[i].key));
+        put_number(&out->json, (double)histogram->buckets[i].count);
+        close_with(&out->json, "]");
+    }
+    close_with(&out->json, "]");
 }
 
 static void put_value(struct writer *out, const struct value *value) {
     put_text_key(&out->json, value->metric->name);
     open_with(&out->json, "{");
-    for (tmr_statistic statistic = TMR_STAT_COUNT; statistic <= TMR_STAT_IMBALANCE; statistic++)
+    for (tmr_statistic statistic = TMR_STAT_COUNT; statistic <= STAT_WEIGHT; statistic++)
         if (value_has(value, statistic) && !is_implied(value, statistic))
-            put_number_member(&out->json, STATISTIC_KEYS[statistic], value->statistics[statistic]);
+            put_number_member(&out->json, STATISTIC_KEYS[statistic], value_at(value, statistic));
     if (value->partial) {
         put_key(&out->json, "partial");
         put_json(&out->json, json_true());
     }
+    if (value->histogram)
+        put_histogram(out, value->histogram);
     close_with(&out->json, "}");
+}
+
+static int by_metric(const void *left, const void *right) {
+    size_t a = (*(const struct value *const *)left)->metric->number;
+    size_t b = (*(const struct value *const *)right)->metric->number;
+    return (a > b) - (a < b);
+}
+
+/* Gaps have a key of their own, so that no reader meets a value without statistics. */
+static void put_values(struct writer *out, const tmr_profile_node *node) {
+    size_t count = 0;
+    bool has_gaps = false;
+    for (const struct value *value = node->values; value; value = value->next) {
+        out->values[count++] = value;
+        has_gaps |= value_is_gap(value);
+    }
+    qsort(out->values, count, sizeof(struct value *), by_metric);
+    put_key(&out->json, "metrics");
+    open_with(&out->json, "{");
+    for (size_t i = 0; i < count; i++)
+        if (out->values[i]->present)
+            put_value(out, out->values[i]);
+    close_with(&out->json, "}");
+    if (!has_gaps)
+        return;
+    put_key(&out->json, "gaps");
+    open_with(&out->json, "[");
+    for (size_t i = 0; i < count; i++)
+        if (value_is_gap(out->values[i]))
+            put_text(&out->json, out->values[i]->metric->name);
+    close_with(&out->json, "]");
 }
 
 static void put_notes(struct writer *out, const struct note *note, bool flags) {
@@ -102,15 +151,7 @@ static void put_node_members(struct writer *out, const tmr_profile_node *node) {
     put_number_member(&out->json, "laps", (double)node->laps);
     put_notes(out, node->notes, true);
     put_notes(out, node->notes, false);
-    put_key(&out->json, "metrics");
-    open_with(&out->json, "{");
-    for (const struct profile_metric *metric = out->profile->metrics; metric;
-         metric = metric->next) {
-        const struct value *value = value_find(node, metric);
-        if (value && value->present)
-            put_value(out, value);
-    }
-    close_with(&out->json, "}");
+    put_values(out, node);
 }
 
 static void put_tree(struct writer *out, const tmr_profile_node *root, size_t indent) {
@@ -137,17 +178,38 @@ static void put_tree(struct writer *out, const tmr_profile_node *root, size_t in
 
 /* ---- The file ---- */
 
+static void put_metric(struct writer *out, const struct profile_metric *metric) {
+    begin_line(&out->json, 2);
+    put_text_key(&out->json, metric->name);
+    open_with(&out->json, "{");
+    put_text_member(&out->json, "unit", metric->unit);
+    put_text_member(&out->json, "kind", METRIC_KIND_NAMES[metric->kind]);
+    close_with(&out->json, "}");
+}
+
 static void put_metrics(struct writer *out) {
     put_key(&out->json, "metrics");
     open_with(&out->json, "{");
-    for (const struct profile_metric *metric = out->profile->metrics; metric;
-         metric = metric->next) {
-        begin_line(&out->json, 2);
-        put_text_key(&out->json, metric->name);
-        put_new_json(&out->json, json_pack("{soss}", "unit", json_from_text(metric->unit), "kind",
-                                           METRIC_KIND_NAMES[metric->kind]));
-    }
+    for (size_t i = 0; i < out->profile->listed_count; i++)
+        put_metric(out, out->profile->metrics[i]);
     close_with(&out->json, "}");
+}
+
+static void put_unmeasured_metrics(struct writer *out) {
+    bool opened = false;
+    for (size_t i = out->profile->listed_count; i < out->profile->metric_count; i++) {
+        if (!out->profile->metrics[i]->used)
+            continue;
+        if (!opened) {
+            begin_line(&out->json, 1);
+            put_key(&out->json, "unmeasured_metrics");
+            open_with(&out->json, "{");
+            opened = true;
+        }
+        put_metric(out, out->profile->metrics[i]);
+    }
+    if (opened)
+        close_with(&out->json, "}");
 }
 
 static void put_threads(struct writer *out) {
@@ -183,6 +245,8 @@ static void put_diagnostics(struct writer *out) {
 bool json_write(const void *subject, FILE *stream) {
     const tmr_profile *profile = subject;
     struct writer out = {{stream}, profile};
+    if (!(out.values = malloc((profile->metric_count + 1) * sizeof(struct value *))))
+        return false;
     find_lookalikes(&out);
     open_with(&out.json, "{");
     put_text_member(&out.json, "format", FORMAT_NAME);
@@ -190,6 +254,7 @@ bool json_write(const void *subject, FILE *stream) {
     put_members(&out.json, profile->description, 1);
     begin_line(&out.json, 1);
     put_metrics(&out);
+    put_unmeasured_metrics(&out);
     begin_line(&out.json, 1);
     put_tree(&out, profile->root, 2);
     begin_line(&out.json, 1);
@@ -197,6 +262,7 @@ bool json_write(const void *subject, FILE *stream) {
     begin_line(&out.json, 1);
     put_diagnostics(&out);
     close_with(&out.json, "}\n");
+    free(out.values);
     index_release(&out.lookalikes);
     return json_stream_end(&out.json);
 }

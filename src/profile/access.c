@@ -72,24 +72,20 @@ const char *tmr_profile_attribute_text(const tmr_profile_node *node, const char 
 
 tmr_status tmr_profile_value(const tmr_profile_node *node, const char *metric,
                              tmr_statistic statistic, double *value) {
-    if (!metric || !value || (unsigned)statistic >= STATISTIC_COUNT)
+    if (!metric || !value || (unsigned)statistic > TMR_STAT_P99)
         return TMR_INVALID;
-    const struct value *found = node ? node->values : NULL;
-    while (found && strcmp(found->metric->name, metric) != 0)
-        found = found->next;
+    const struct value *found = value_named(node, metric);
     if (!value_has(found, statistic))
         return TMR_ABSENT;
-    *value = found->statistics[statistic];
+    *value = value_at(found, statistic);
     return TMR_OK;
 }
 
 const char *tmr_profile_metric(const tmr_profile *profile, size_t index, const char **unit,
                                tmr_metric_kind *kind) {
-    const struct profile_metric *metric = profile ? profile->metrics : NULL;
-    for (; metric && index > 0; index--)
-        metric = metric->next;
-    if (!metric)
+    if (!profile || index >= profile->listed_count)
         return NULL;
+    const struct profile_metric *metric = profile->metrics[index];
     if (unit)
         *unit = metric->unit;
     if (kind)

@@ -1,5 +1,6 @@
 #include "profile/derive.h"
 
+#include "profile/percentiles.h"
 #include "storage/name.h"
 
 #include <math.h>
@@ -18,6 +19,16 @@ void value_set_records(struct value *value, const struct statistics *records, bo
         value_set(value, TMR_STAT_MAX, records->max);
         value_set(value, TMR_STAT_STDDEV, sqrt(records->spread / records->count));
     }
+}
+
+bool value_set_buckets(tmr_profile *profile, struct value *value, struct bucket *buckets,
+                       size_t count) {
+    return percentiles_set(value, buckets, count, &profile->arena);
+}
+
+void value_set_ratio(struct value *value, double numerator, double denominator) {
+    value_set(value, TMR_STAT_MEAN, denominator != 0 ? numerator / denominator : 0);
+    value_set(value, STAT_WEIGHT, denominator);
 }
 
 static bool is_kind(const tmr_profile_node *node, const char *kind) {
@@ -45,7 +56,7 @@ static bool add_to_parent(tmr_profile *profile, tmr_profile_node *parent, const 
         return true;
     /* Read regardless of presence, so that a sum that overflowed stays absent up the tree. */
     value_set(total, TMR_STAT_THREADS, 1);
-    value_set(total, TMR_STAT_SUM, total->statistics[TMR_STAT_SUM] + own->statistics[TMR_STAT_SUM]);
+    value_set(total, TMR_STAT_SUM, value_at(total, TMR_STAT_SUM) + value_at(own, TMR_STAT_SUM));
     return true;
 }
 
@@ -67,7 +78,7 @@ static bool pass_up_exclusive(tmr_profile *profile, tmr_profile_node *node) {
 /* The laps that fold into an overflow node while it is open are timed by the lap around them. */
 static bool misses_laps(const tmr_profile_node *node, const struct value *value) {
     return value_has(value, TMR_STAT_COUNT) &&
-           value->statistics[TMR_STAT_COUNT] < (double)node->laps &&
+           value_at(value, TMR_STAT_COUNT) < (double)node->laps &&
            value->metric->kind != TMR_GAUGE && !value->metric->sporadic &&
            !is_kind(node, KIND_OVERFLOW);
 }
@@ -100,10 +111,9 @@ static void take_out_of_ancestor(const tmr_profile_node *node, const struct valu
         outer = value_find(node, inner->metric);
     if (!value_has(outer, TMR_STAT_SELF))
         return;
-    value_set(outer, TMR_STAT_SELF,
-              outer->statistics[TMR_STAT_SELF] - inner->statistics[TMR_STAT_SUM]);
+    value_set(outer, TMR_STAT_SELF, value_at(outer, TMR_STAT_SELF) - value_at(inner, TMR_STAT_SUM));
     bool negative_time =
-        outer->statistics[TMR_STAT_SELF] < 0 && strcmp(outer->metric->unit, "ns") == 0;
+        value_at(outer, TMR_STAT_SELF) < 0 && strcmp(outer->metric->unit, "ns") == 0;
     if (inner->partial || outer->partial || negative_time)
         value_unset(outer, TMR_STAT_SELF);
 }

@@ -21,43 +21,36 @@ static const tmr_profile_node *child_like(const struct diff *diff, const tmr_pro
     return parent ? index_find(&diff->nodes, node_hash_path(&key), node_has_same_path, &key) : NULL;
 }
 
-static const struct value *value_named(const tmr_profile_node *node, const char *metric) {
-    const struct value *value = node ? node->values : NULL;
-    while (value && strcmp(value->metric->name, metric) != 0)
-        value = value->next;
-    return value;
-}
-
 static double figure_of(const struct value *value) {
     if (!value)
         return NAN;
     tmr_statistic statistic = value->metric->kind == TMR_GAUGE ? TMR_STAT_MEAN : TMR_STAT_SUM;
-    return value_has(value, statistic) ? value->statistics[statistic] : NAN;
+    return value_has(value, statistic) ? value_at(value, statistic) : NAN;
 }
 
 /* Of the figure, taking the laps as independent. */
 static double variance_of(const struct value *value) {
-    if (!value || !value_has(value, TMR_STAT_STDDEV) || value->statistics[TMR_STAT_COUNT] < 2)
+    if (!value || !value_has(value, TMR_STAT_STDDEV) || value_at(value, TMR_STAT_COUNT) < 2)
         return NAN;
-    const double *s = value->statistics;
-    double of_mean = s[TMR_STAT_STDDEV] * s[TMR_STAT_STDDEV] / (s[TMR_STAT_COUNT] - 1);
-    return value->metric->kind == TMR_GAUGE ? of_mean
-                                            : of_mean * s[TMR_STAT_COUNT] * s[TMR_STAT_COUNT];
+    double laps = value_at(value, TMR_STAT_COUNT);
+    double stddev = value_at(value, TMR_STAT_STDDEV);
+    double of_mean = stddev * stddev / (laps - 1);
+    return value->metric->kind == TMR_GAUGE ? of_mean : of_mean * laps * laps;
 }
 
 /* As if the slowest lap had been like the others. */
-static struct value without_slowest_lap(const struct value *value) {
-    struct value trimmed = *value;
-    double *s = trimmed.statistics;
-    double laps = s[TMR_STAT_COUNT];
-    double excess = s[TMR_STAT_MAX] - s[TMR_STAT_MEAN];
+static const struct value *without_slowest_lap(union whole_value *room, const struct value *value) {
+    double laps = value_at(value, TMR_STAT_COUNT);
     if (laps < 4 || !value_has(value, TMR_STAT_MAX))
-        return trimmed;
-    double spread =
-        s[TMR_STAT_STDDEV] * s[TMR_STAT_STDDEV] * laps - excess * excess * laps / (laps - 1);
-    s[TMR_STAT_STDDEV] = sqrt(fmax(0, spread) / (laps - 1));
-    s[TMR_STAT_MEAN] -= excess / (laps - 1);
-    s[TMR_STAT_SUM] -= excess * laps / (laps - 1);
+        return value;
+    double mean = value_at(value, TMR_STAT_MEAN);
+    double stddev = value_at(value, TMR_STAT_STDDEV);
+    double excess = value_at(value, TMR_STAT_MAX) - mean;
+    double spread = stddev * stddev * laps - excess * excess * laps / (laps - 1);
+    struct value *trimmed = value_copy(room, value);
+    value_set(trimmed, TMR_STAT_STDDEV, sqrt(fmax(0, spread) / (laps - 1)));
+    value_set(trimmed, TMR_STAT_MEAN, mean - excess / (laps - 1));
+    value_set(trimmed, TMR_STAT_SUM, value_at(value, TMR_STAT_SUM) - excess * laps / (laps - 1));
     return trimmed;
 }
 
@@ -68,13 +61,15 @@ static double noise_between(const struct value *old, const struct value *new) {
 /* A warm-up lap or a stall widens the spread enough to hide any change in the other laps. */
 static void look_past_slowest_laps(struct change *change, const struct value *old,
                                    const struct value *new) {
-    struct value a = without_slowest_lap(old);
-    struct value b = without_slowest_lap(new);
-    double noise = noise_between(&a, &b);
-    double difference = figure_of(&b) - figure_of(&a);
-    if (fabs(difference) <= fmax(noise, ROUNDING * fabs(figure_of(&a))) || figure_of(&a) == 0)
+    union whole_value old_room;
+    union whole_value new_room;
+    const struct value *a = without_slowest_lap(&old_room, old);
+    const struct value *b = without_slowest_lap(&new_room, new);
+    double noise = noise_between(a, b);
+    double difference = figure_of(b) - figure_of(a);
+    if (fabs(difference) <= fmax(noise, ROUNDING * fabs(figure_of(a))) || figure_of(a) == 0)
         return;
-    change->steady_growth = difference / fabs(figure_of(&a));
+    change->steady_growth = difference / fabs(figure_of(a));
     if (difference * (change->new_value - change->old_value) > 0)
         change->verdict = VERDICT_CHANGED;
 }

@@ -1,6 +1,8 @@
 #include "profile/host.h"
 
 #include "private/topology.h"
+#include "profile/timestamp.h"
+#include "support/clock.h"
 #include "support/locks.h"
 #include "support/utf8.h"
 
@@ -188,12 +190,16 @@ static json_t *command_line(void) {
     return command;
 }
 
-json_t *host_describe_process(bool complete) {
+json_t *host_describe_process(bool complete, uint64_t began) {
     struct utsname system = {0};
     (void)uname(&system);
-    json_t *process = json_pack("{sosisosbss}", "command", command_line(), "pid", getpid(), "host",
-                                json_from_text(system.nodename), "complete", complete,
-                                "tmr_version", TMR_VERSION);
+    uint64_t now = clock_read(CLOCK_REALTIME);
+    struct timestamp beginning = timestamp_of(began);
+    struct timestamp end = timestamp_of(now > began ? now : began); /* a clock can be set back */
+    json_t *process =
+        json_pack("{sosisosbssssss}", "command", command_line(), "pid", getpid(), "host",
+                  json_from_text(system.nodename), "complete", complete, "tmr_version", TMR_VERSION,
+                  "began", beginning.text, "ended", end.text);
     if (host_rank() >= 0)
         json_object_set_new(process, "rank", json_integer(host_rank()));
     return process;

@@ -19,7 +19,10 @@ struct thread_identity {
 void host_identify_thread(struct thread_identity *identity);
 
 json_t *host_describe_thread(const struct thread_identity *identity);
-json_t *host_describe_process(bool complete);
+
+/* `began` is in nanoseconds of CLOCK_REALTIME. The run is said to end now. */
+json_t *host_describe_process(bool complete, uint64_t began);
+
 json_t *host_describe_hardware(void);
 json_t *host_describe_gpu(uint32_t index, const char *name, const char *pci_bus_id);
 

@@ -18,6 +18,7 @@ struct merge {
     tmr_profile_node *root;
     enum merge_scope scope;
     struct index nodes;
+    double process; /* the rank or pid of the tree being added, in a merge of processes */
 };
 
 /* False if memory runs out. */
@@ -28,7 +29,8 @@ bool merge_tree(struct merge *merge, const tmr_profile_node *root);
 tmr_profile_node *merge_counterpart(struct merge *merge, tmr_profile_node *parent,
                                     const tmr_profile_node *source);
 
-void merge_value(struct value *into, const struct value *from, enum merge_scope scope);
+/* Adds a value to the node's own of its metric, and gives that; NULL if memory runs out. */
+struct value *merge_value(struct merge *merge, tmr_profile_node *node, const struct value *from);
 
 /* Both give a tree in the profile's arena, or NULL if memory runs out. */
 

@@ -1,6 +1,7 @@
 #include "profile/processes.h"
 
 #include "profile/derive.h"
+#include "profile/timestamp.h"
 
 /* Functions that give bool give false if memory runs out. */
 
@@ -13,38 +14,35 @@ uint64_t profile_process_count(const tmr_profile *profile) {
     return count > 0 ? (uint64_t)count : 1;
 }
 
-/* Gives a single process's values the statistics of a merge of one. */
-static void add_process_statistics(tmr_profile *part) {
-    const json_t *rank = json_object_get(process_of(part), "rank");
-    double id = json_number_value(rank ? rank : json_object_get(process_of(part), "pid"));
-    for (tmr_profile_node *node = part->root; (node = next_parents_first(node));) {
-        for (struct value *value = node->values; value; value = value->next) {
-            tmr_statistic headline = metric_headline(value->metric);
-            if (!value_has(value, headline) || value_has(value, TMR_STAT_PROCESSES))
-                continue;
-            value_set(value, TMR_STAT_PROCESSES, 1);
-            value_set(value, TMR_STAT_SLOWEST_PROCESS, id);
-            for (tmr_statistic each = TMR_STAT_PROCESS_MIN; each <= TMR_STAT_PROCESS_MAX; each++)
-                value_set(value, each, value->statistics[headline]);
-            value_complete(value);
-        }
-    }
+static double id_of(const tmr_profile *profile) {
+    const json_t *rank = json_object_get(process_of(profile), "rank");
+    return json_number_value(rank ? rank : json_object_get(process_of(profile), "pid"));
+}
+
+static struct profile_metric *copy_metric(tmr_profile *total, const struct profile_metric *metric) {
+    const char *name = arena_copy_text(&total->arena, metric->name);
+    const char *unit = arena_copy_text(&total->arena, metric->unit);
+    struct profile_metric *copy =
+        name && unit ? profile_add_metric(total, name, unit, metric->kind) : NULL;
+    if (copy)
+        copy->sporadic = true; /* each part has flagged its own gaps */
+    return copy;
 }
 
 static tmr_status add_metrics(tmr_profile *total, const tmr_profile *part, const char **conflict) {
-    for (const struct profile_metric *metric = part->metrics; metric; metric = metric->next) {
-        struct profile_metric *known = profile_find_metric(total, metric->name);
-        if (known && (known->kind != metric->kind || strcmp(known->unit, metric->unit) != 0)) {
+    for (size_t i = 0; i < part->metric_count; i++) {
+        const struct profile_metric *metric = part->metrics[i];
+        if (!metric->used && !profile_lists(part, metric))
+            continue;
+        const struct profile_metric *known = profile_find_any_metric(total, metric->name);
+        if (!known && !(known = copy_metric(total, metric)))
+            return TMR_NO_MEMORY;
+        if (known->kind != metric->kind || strcmp(known->unit, metric->unit) != 0) {
             *conflict = known->name;
             return TMR_INVALID;
         }
-        if (known)
-            continue;
-        const char *name = arena_copy_text(&total->arena, metric->name);
-        const char *unit = arena_copy_text(&total->arena, metric->unit);
-        if (!name || !unit || !(known = profile_add_metric(total, name, unit, metric->kind)))
-            return TMR_NO_MEMORY;
-        known->sporadic = true; /* each part has flagged its own gaps */
+        if (profile_lists(part, metric))
+            profile_list_metric(total, known);
     }
     return TMR_OK;
 }
@@ -78,7 +76,21 @@ static bool add_to_count(json_t *object, const char *key, uint64_t more) {
     return json_object_set_new(object, key, json_integer((json_int_t)(sum & INT64_MAX))) == 0;
 }
 
-/* The first part describes the run. Later ones add their counts. */
+enum direction {
+    EARLIEST = -1,
+    LATEST = 1
+};
+
+static bool keep_moment(json_t *process, const tmr_profile *part, const char *key,
+                        enum direction wanted) {
+    const char *known = json_string_value(json_object_get(process, key));
+    const char *other = json_string_value(json_object_get(process_of(part), key));
+    if (!other || (known && timestamp_compare(other, known) != wanted))
+        return true;
+    return json_object_set_new(process, key, json_string(other)) == 0;
+}
+
+/* The first part describes the run. Later ones add their counts, and widen its span of time. */
 static bool add_description(tmr_profile *total, const tmr_profile *part) {
     const char *key;
     json_t *item;
@@ -95,18 +107,20 @@ static bool add_description(tmr_profile *total, const tmr_profile *part) {
     }
     if (json_is_false(json_object_get(process_of(part), "complete")))
         added &= json_object_set_new(section_of(total, "process"), "complete", json_false()) == 0;
-    return added &&
-           add_to_count(section_of(total, "process"), "processes", profile_process_count(part));
+    json_t *process = section_of(total, "process");
+    return added && keep_moment(process, part, "began", EARLIEST) &&
+           keep_moment(process, part, "ended", LATEST) &&
+           add_to_count(process, "processes", profile_process_count(part));
 }
 
-tmr_status processes_add(struct merge *merge, tmr_profile *part, const char **conflict) {
+tmr_status processes_add(struct merge *merge, const tmr_profile *part, const char **conflict) {
     if (!merge->profile && (merge->profile = profile_new()))
         merge->root = merge->profile->root = profile_add_node(merge->profile, NULL, "", "");
     merge->scope = MERGE_PROCESSES;
     tmr_status status = merge->root ? add_metrics(merge->profile, part, conflict) : TMR_NO_MEMORY;
     if (status != TMR_OK)
         return status;
-    add_process_statistics(part);
+    merge->process = id_of(part);
     bool added = merge_tree(merge, part->root) && add_diagnostics(merge->profile, part) &&
                  add_description(merge->profile, part);
     return added ? TMR_OK : TMR_NO_MEMORY;
@@ -116,12 +130,12 @@ tmr_status processes_add(struct merge *merge, tmr_profile *part, const char **co
 static void mark_missing_processes(tmr_profile_node *node) {
     double most = 0;
     for (const struct value *value = node->values; value; value = value->next)
-        if (value_has(value, TMR_STAT_PROCESSES) && value->statistics[TMR_STAT_PROCESSES] > most)
-            most = value->statistics[TMR_STAT_PROCESSES];
+        if (value_has(value, TMR_STAT_PROCESSES) && value_at(value, TMR_STAT_PROCESSES) > most)
+            most = value_at(value, TMR_STAT_PROCESSES);
     for (struct value *value = node->values; value; value = value->next)
         value->partial |= value->metric->kind == TMR_INCLUSIVE &&
-                          value->statistics[TMR_STAT_PROCESSES] < most &&
-                          value->statistics[TMR_STAT_COUNT] < (double)node->laps;
+                          value_at(value, TMR_STAT_PROCESSES) < most &&
+                          value_at(value, TMR_STAT_COUNT) < (double)node->laps;
 }
 
 tmr_profile *processes_finish(struct merge *merge) {

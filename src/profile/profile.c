@@ -1,10 +1,17 @@
 #include "profile/profile.h"
 
-#include "support/index.h"
-
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    MOST_UNINDEXED_VALUES = 16
+};
+
+/* A node's values by their metrics' names. */
+struct value_index {
+    struct value_index *next; /* of the profile's */
+    struct index values;
+};
 
 tmr_profile *profile_new(void) {
     tmr_profile *profile = calloc(1, sizeof *profile);
@@ -21,18 +28,12 @@ void tmr_profile_free(tmr_profile *profile) {
     for (struct profile_thread *thread = profile->threads; thread; thread = thread->next)
         json_decref(thread->description);
     json_decref(profile->description);
+    for (struct value_index *index = profile->value_indexes; index; index = index->next)
+        index_release(&index->values);
+    index_release(&profile->metrics_by_name);
+    free(profile->metrics);
     arena_release(&profile->arena);
     free(profile);
-}
-
-struct profile_metric *profile_add_metric(tmr_profile *profile, const char *name, const char *unit,
-                                          tmr_metric_kind kind) {
-    struct profile_metric **end = &profile->metrics;
-    while (*end)
-        end = &(*end)->next;
-    if ((*end = ARENA_NEW(&profile->arena, struct profile_metric)))
-        **end = (struct profile_metric){.name = name, .unit = unit, .kind = kind};
-    return *end;
 }
 
 tmr_profile_node *profile_add_node(tmr_profile *profile, tmr_profile_node *parent, const char *kind,
@@ -49,13 +50,13 @@ tmr_profile_node *profile_add_node(tmr_profile *profile, tmr_profile_node *paren
 }
 
 bool profile_add_diagnostic(tmr_profile *profile, const struct profile_diagnostic *diagnostic) {
-    struct profile_diagnostic **end = &profile->diagnostics;
-    while (*end)
-        end = &(*end)->next;
-    if (!(*end = ARENA_NEW(&profile->arena, struct profile_diagnostic)))
+    struct profile_diagnostic *copy = ARENA_NEW(&profile->arena, struct profile_diagnostic);
+    if (!copy)
         return false;
-    **end = *diagnostic;
-    (*end)->next = NULL;
+    *copy = *diagnostic;
+    copy->next = NULL;
+    *(profile->last_diagnostic ? &profile->last_diagnostic->next : &profile->diagnostics) = copy;
+    profile->last_diagnostic = copy;
     return true;
 }
 
@@ -71,63 +72,77 @@ bool profile_add_thread(tmr_profile *profile, json_t *description, tmr_profile_n
     return true;
 }
 
-struct profile_metric *profile_find_metric(const tmr_profile *profile, const char *name) {
-    struct profile_metric *metric = profile->metrics;
-    while (metric && strcmp(metric->name, name) != 0)
-        metric = metric->next;
-    return metric;
+/* ---- A node's values ---- */
+
+static uint32_t hash_of_value(const void *value) {
+    return ((const struct value *)value)->metric->hash;
+}
+
+static bool is_of_metric(const void *value, const void *metric) {
+    return ((const struct value *)value)->metric == metric;
+}
+
+static bool is_of_name(const void *value, const void *name) {
+    return strcmp(((const struct value *)value)->metric->name, name) == 0;
+}
+
+ALWAYS_INLINE struct value *search(const tmr_profile_node *node, uint32_t hash,
+                                   index_matcher *matches, const void *key) {
+    if (node->value_index)
+        return index_find(&node->value_index->values, hash, matches, key);
+    struct value *value = node->values;
+    while (value && !matches(value, key))
+        value = value->next;
+    return value;
 }
 
 struct value *value_find(const tmr_profile_node *node, const struct profile_metric *metric) {
-    struct value *value = node->values;
-    while (value && value->metric != metric)
-        value = value->next;
-    return value;
+    return metric ? search(node, metric->hash, is_of_metric, metric) : NULL;
+}
+
+const struct value *value_named(const tmr_profile_node *node, const char *metric) {
+    const struct value *value = node ? search(node, hash_text(metric), is_of_name, metric) : NULL;
+    return value && value->present ? value : NULL;
+}
+
+static bool index_if_many(tmr_profile *profile, tmr_profile_node *node) {
+    size_t count = 0;
+    for (const struct value *value = node->values; value; value = value->next)
+        count++;
+    if (count <= MOST_UNINDEXED_VALUES)
+        return true;
+    struct value_index *index = ARENA_NEW(&profile->arena, struct value_index);
+    if (!index)
+        return false;
+    index->next = profile->value_indexes;
+    profile->value_indexes = index;
+    for (struct value *value = node->values; value; value = value->next)
+        if (!index_add(&index->values, value, hash_of_value))
+            return false;
+    node->value_index = index;
+    return true;
+}
+
+struct value *value_add(tmr_profile *profile, tmr_profile_node *node,
+                        const struct profile_metric *metric, unsigned statistics) {
+    struct value *value = value_new(&profile->arena, metric, statistics);
+    if (!value)
+        return NULL;
+    profile->metrics[metric->number]->used = true;
+    value->next = node->values;
+    node->values = value;
+    bool added = node->value_index ? index_add(&node->value_index->values, value, hash_of_value)
+                                   : index_if_many(profile, node);
+    return added ? value : NULL;
 }
 
 struct value *value_get(tmr_profile *profile, tmr_profile_node *node,
                         const struct profile_metric *metric) {
     struct value *value = value_find(node, metric);
-    if (!value && (value = ARENA_NEW(&profile->arena, struct value))) {
-        *value = (struct value){.next = node->values, .metric = metric};
-        node->values = value;
-    }
-    return value;
+    return value ? value : value_add(profile, node, metric, ALL_STATISTICS & ~PROCESS_STATISTICS);
 }
 
-void value_set(struct value *value, tmr_statistic statistic, double number) {
-    value->statistics[statistic] = number;
-    value->present |= 1U << statistic;
-    if (!isfinite(number))
-        value_unset(value, statistic);
-}
-
-void value_unset(struct value *value, tmr_statistic statistic) {
-    value->present &= ~(1U << statistic);
-}
-
-void value_complete(struct value *value) {
-    if (!value->present)
-        return;
-    const double *statistics = value->statistics;
-    tmr_statistic own_total = value->metric->kind == TMR_EXCLUSIVE ? TMR_STAT_SELF : TMR_STAT_SUM;
-    if (value_has(value, own_total) && value_has(value, TMR_STAT_COUNT) &&
-        statistics[TMR_STAT_COUNT] > 0)
-        value_set(value, TMR_STAT_MEAN, statistics[own_total] / statistics[TMR_STAT_COUNT]);
-    if (value_has(value, TMR_STAT_PROCESS_MEAN) && value_has(value, TMR_STAT_PROCESS_MAX))
-        value_set(value, TMR_STAT_IMBALANCE,
-                  statistics[TMR_STAT_PROCESS_MAX] / statistics[TMR_STAT_PROCESS_MEAN] - 1);
-    if (!value_has(value, TMR_STAT_THREADS))
-        value_set(value, TMR_STAT_THREADS, 1);
-    if (statistics[TMR_STAT_THREADS] <= 1 && value_has(value, TMR_STAT_SUM))
-        value_set(value, TMR_STAT_THREAD_MAX, statistics[TMR_STAT_SUM]);
-}
-
-tmr_statistic metric_headline(const struct profile_metric *metric) {
-    if (metric->kind == TMR_GAUGE)
-        return TMR_STAT_MEAN;
-    return metric->kind == TMR_INCLUSIVE ? TMR_STAT_THREAD_MAX : TMR_STAT_SUM;
-}
+/* ---- Nodes ---- */
 
 uint32_t node_hash_path(const void *item) {
     const tmr_profile_node *node = item;

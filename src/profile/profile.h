@@ -5,38 +5,18 @@
 #ifndef TMR_PROFILE_PROFILE_H
 #define TMR_PROFILE_PROFILE_H
 
+#include "profile/value.h"
 #include "storage/notes.h"
-#include "support/arena.h"
+#include "support/index.h"
 
 #include <jansson.h>
-#include <tmr/profile.h>
-
-enum {
-    STATISTIC_COUNT = TMR_STAT_IMBALANCE + 1
-};
-
-struct profile_metric {
-    struct profile_metric *next;
-    const char *name, *unit;
-    tmr_metric_kind kind;
-    uint64_t owners; /* as in storage/metric.h */
-    bool sporadic;   /* likewise */
-    bool used;       /* some node has it */
-};
-
-struct value {
-    struct value *next;
-    const struct profile_metric *metric;
-    unsigned present; /* one bit for each statistic; with none, the value only marks a gap */
-    bool partial;
-    double statistics[STATISTIC_COUNT];
-};
 
 struct tmr_profile_node {
     tmr_profile_node *parent, *first_child, *last_child, *next_sibling;
     const char *label, *kind;
     uint64_t laps;
-    struct value *values;
+    struct value *values;            /* in no order */
+    struct value_index *value_index; /* if they are many */
     struct note *notes;
     bool hidden; /* from a report, with all below it */
 
@@ -61,16 +41,23 @@ struct profile_diagnostic {
 struct tmr_profile {
     struct arena arena;
     json_t *description; /* "process", "hardware" and the like: shown, never computed with */
-    struct profile_metric *metrics;
+
+    /* The listed metrics come first, in the order in which they are shown. Readers of the profile
+     * see no others: those have no values, or only ones that mark gaps. */
+    struct profile_metric **metrics;
+    size_t listed_count, metric_count, metric_capacity;
+    struct index metrics_by_name;
+
+    struct value_index *value_indexes;
     tmr_profile_node *root;
     struct profile_thread *threads, *last_thread;
-    struct profile_diagnostic *diagnostics;
+    struct profile_diagnostic *diagnostics, *last_diagnostic;
 };
 
 tmr_profile *profile_new(void);
 
 /* These keep the text that they are given, which must last as long as the profile. A node with no
- * parent is a root. */
+ * parent is a root. A new metric is not listed yet. */
 struct profile_metric *profile_add_metric(tmr_profile *profile, const char *name, const char *unit,
                                           tmr_metric_kind kind);
 tmr_profile_node *profile_add_node(tmr_profile *profile, tmr_profile_node *parent, const char *kind,
@@ -80,27 +67,43 @@ bool profile_add_diagnostic(tmr_profile *profile, const struct profile_diagnosti
 /* Takes over the description, even if it fails. */
 bool profile_add_thread(tmr_profile *profile, json_t *description, tmr_profile_node *root);
 
-struct profile_metric *profile_find_metric(const tmr_profile *profile, const char *name);
+/* ---- Metrics ---- */
 
+static inline bool profile_lists(const tmr_profile *profile, const struct profile_metric *metric) {
+    return metric->number < profile->listed_count;
+}
+
+/* The first finds only those that are listed. */
+struct profile_metric *profile_find_metric(const tmr_profile *profile, const char *name);
+struct profile_metric *profile_find_any_metric(const tmr_profile *profile, const char *name);
+
+/* Listing changes metrics' numbers. This puts one at the end of the list, unless it is on it. */
+void profile_list_metric(tmr_profile *profile, const struct profile_metric *metric);
+
+/* Lists only those that are marked in an array by number, and keeps their order. */
+void profile_list_marked(tmr_profile *profile, const bool *marks);
+
+/* Lists those that have statistics in the merged tree, in the order of their adding, but for one
+ * that goes last. */
+bool profile_list_measured(tmr_profile *profile, const struct profile_metric *last);
+
+/* ---- A node's values ---- */
+
+/* The metric may be NULL. */
 struct value *value_find(const tmr_profile_node *node, const struct profile_metric *metric);
 
-/* Finds the node's value, or adds one with no statistics. */
+/* Passes over a value with no statistics. The node may be NULL. */
+const struct value *value_named(const tmr_profile_node *node, const char *metric);
+
+/* For a metric that the node has no value of; see value_new(). */
+struct value *value_add(tmr_profile *profile, tmr_profile_node *node,
+                        const struct profile_metric *metric, unsigned statistics);
+
+/* Finds the node's value, or adds one that can take all statistics of a single process. */
 struct value *value_get(tmr_profile *profile, tmr_profile_node *node,
                         const struct profile_metric *metric);
 
-static inline bool value_has(const struct value *value, tmr_statistic statistic) {
-    return value && (value->present >> statistic & 1);
-}
-
-/* What is not finite was not measured. */
-void value_set(struct value *value, tmr_statistic statistic, double number);
-void value_unset(struct value *value, tmr_statistic statistic);
-
-/* Fills in the statistics that follow from the others. */
-void value_complete(struct value *value);
-
-/* The one that stands for a value in one process; see TMR_STAT_PROCESSES. */
-tmr_statistic metric_headline(const struct profile_metric *metric);
+/* ---- Nodes ---- */
 
 /* For an index of nodes by parent, kind and label. */
 uint32_t node_hash_path(const void *item);

@@ -15,7 +15,7 @@ static double longest_time(const tmr_profile_node *node, tmr_statistic statistic
     for (const struct value *value = node->values; value; value = value->next)
         if (value_has(value, statistic) && strcmp(value->metric->unit, "ns") == 0 &&
             strcmp(value->metric->name, "tool_time") != 0)
-            longest = fmax(longest, value->statistics[statistic]);
+            longest = fmax(longest, value_at(value, statistic));
     return longest;
 }
 
@@ -41,7 +41,7 @@ static double size_of(const tmr_profile_node *node, struct order order) {
         return order.key == SORT_SELF ? longest_time(node, TMR_STAT_SELF) : (double)node->laps;
     const struct value *value = value_find(node, order.metric);
     tmr_statistic statistic = order.metric->kind == TMR_GAUGE ? TMR_STAT_MEAN : TMR_STAT_SUM;
-    return value_has(value, statistic) ? value->statistics[statistic] : -HUGE_VAL;
+    return value_has(value, statistic) ? value_at(value, statistic) : -HUGE_VAL;
 }
 
 static int by_size(const void *left, const void *right) {
@@ -129,24 +129,28 @@ static bool is_recursive(const tmr_profile_node *node) {
     return false;
 }
 
-static bool add_own_values(tmr_profile *profile, tmr_profile_node *into,
+static bool add_own_values(struct merge *merge, tmr_profile_node *into,
                            const tmr_profile_node *from) {
+    struct arena *arena = &merge->profile->arena;
+    bool has_partial_sum = false;
     into->laps += from->laps;
     for (const struct value *value = from->values; value; value = value->next) {
-        if (!value_has(value, TMR_STAT_COUNT))
+        if (!value_has(value, TMR_STAT_COUNT) && !value_is_gap(value))
             continue;
-        struct value own = *value;
-        own.present &= (1U << TMR_STAT_THREADS) - 1;
-        if (own.metric->kind == TMR_EXCLUSIVE)
-            own.statistics[TMR_STAT_SUM] = own.statistics[TMR_STAT_SELF];
+        union whole_value room;
+        struct value *own = value_copy(&room, value);
+        if (own->metric->kind == TMR_EXCLUSIVE)
+            value_set(own, TMR_STAT_SUM, value_at(own, TMR_STAT_SELF));
         else if (is_recursive(from))
-            own.statistics[TMR_STAT_SUM] = 0;
-        struct value *total = value_get(profile, into, value->metric);
+            value_set(own, TMR_STAT_SUM, 0);
+        own->present = value->present & (OWN_STATISTICS | STATISTIC_BIT(TMR_STAT_SUM));
+        const struct value *total = merge_value(merge, into, own);
         if (!total)
             return false;
-        merge_value(total, &own, MERGE_ONE_THREAD);
+        has_partial_sum |= total->partial && total->present;
     }
-    return notes_add_all(&into->notes, from->notes, &profile->arena);
+    return notes_add_all(&into->notes, from->notes, arena) &&
+           (!has_partial_sum || notes_add_flag(&into->notes, FLAG_PARTIAL, arena));
 }
 
 tmr_profile_node *view_flatten(tmr_profile *profile, const tmr_profile_node *root) {
@@ -154,7 +158,7 @@ tmr_profile_node *view_flatten(tmr_profile *profile, const tmr_profile_node *roo
     bool whole = merge.root != NULL;
     for (const tmr_profile_node *node = root; whole && (node = next_parents_first(node));) {
         tmr_profile_node *into = merge_counterpart(&merge, merge.root, node);
-        whole = into && add_own_values(profile, into, node);
+        whole = into && add_own_values(&merge, into, node);
     }
     index_release(&merge.nodes);
     return whole ? merge.root : NULL;

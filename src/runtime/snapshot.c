@@ -8,6 +8,7 @@
 #include "runtime/settings.h"
 #include "runtime/stack.h"
 #include "runtime/whole_run.h"
+#include "support/clock.h"
 #include "support/private_table.h"
 
 #include <stdlib.h>
@@ -85,7 +86,6 @@ static bool copy_node(struct snapshot *snapshot, const struct thread *thread, bo
         value->partial = reading->has_gap && metric->kind != TMR_GAUGE;
         if (reading_has_values(reading))
             value_set_records(value, &reading->statistics, reading->summed);
-        metric->used |= reading_has_values(reading);
     }
     return true;
 }
@@ -190,25 +190,21 @@ static bool copy_metrics(struct snapshot *snapshot) {
     return true;
 }
 
-/* Drops those that no node has, and puts the cost of measuring after what was measured. */
-static void arrange_metrics(struct snapshot *snapshot) {
-    struct profile_metric **end = &snapshot->profile->metrics;
-    for (int is_cost = 0; is_cost <= 1; is_cost++) {
-        for (size_t i = 0; i < snapshot->copy.metric_count; i++) {
-            struct profile_metric *metric = snapshot->metrics[i];
-            if (metric->used && (i == metric_tool_time()->number) == is_cost) {
-                *end = metric;
-                end = &metric->next;
-            }
-        }
-    }
-    *end = NULL;
+/* The cost of measuring goes after what was measured. */
+static bool list_metrics(struct snapshot *snapshot) {
+    return profile_list_measured(snapshot->profile, snapshot->metrics[metric_tool_time()->number]);
+}
+
+static uint64_t began;
+
+__attribute__((constructor)) static void note_beginning(void) {
+    began = clock_read(CLOCK_REALTIME);
 }
 
 static bool describe_run(tmr_profile *profile) {
     bool complete = load_relaxed(&runtime_mode) == MODE_FINALIZED;
-    return json_object_set_new(profile->description, "process", host_describe_process(complete)) ==
-               0 &&
+    return json_object_set_new(profile->description, "process",
+                               host_describe_process(complete, began)) == 0 &&
            json_object_set_new(profile->description, "hardware", host_describe_hardware()) == 0 &&
            json_object_set_new(profile->description, "settings", settings_describe()) == 0 &&
            facts_describe(profile->description);
@@ -224,10 +220,9 @@ tmr_profile *snapshot_take(void) {
     struct snapshot snapshot = {.profile = profile_new()};
     if (snapshot.profile && copy_metrics(&snapshot) && copy_threads(&snapshot))
         private_table_call(read_run_description, &snapshot);
-    bool taken = snapshot.is_described && diagnostics_copy(snapshot.profile);
-    if (taken)
-        arrange_metrics(&snapshot);
-    else
+    bool taken =
+        snapshot.is_described && diagnostics_copy(snapshot.profile) && list_metrics(&snapshot);
+    if (!taken)
         tmr_profile_free(snapshot.profile);
     free(snapshot.metrics);
     free(snapshot.copy.readings);

@@ -31,7 +31,7 @@ if(NOT EXISTS "${python}")
   set(python "${TMR_PYTHON}")
 endif()
 
-foreach(name reading export run nvtx host html)
+foreach(name reading statistics export run nvtx host html)
   add_test(NAME cli_${name} COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
   set_tests_properties(cli_${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
     ENVIRONMENT "TMR_COMMAND=$<TARGET_FILE:tmr_command>;TMR_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}")

@@ -289,6 +289,18 @@ class ReportTest(unittest.TestCase):
             page.get_property("scrollWidth"), page.get_property("clientWidth")
         )
 
+    def test_percentiles_and_the_time_of_the_run(self):
+        wall = {"count": 100, "sum": 200 * MS, "p50": MS, "p90": 2 * MS, "p99": 9 * MS}
+        span = {"began": "2025-03-01T12:00:00.25Z", "ended": "2025-03-01T12:00:12.75Z"}
+        self.show(node("step", laps=100, wall_clock=wall), process=span)
+        self.assertIn(
+            "p50 1.00 ms · p90 2.00 ms · p99 9.00 ms",
+            self.texts("#details")[0].replace("\u00a0", " "),
+        )
+        self.assertEqual(
+            self.texts("#figures dd")[-1], "12.5 s2025-03-01 12:00:00 to 12:00:12 UTC"
+        )
+
     def test_deep_tree(self):
         tree = node("level 900", wall_clock=MS)
         for depth in range(899, 0, -1):

@@ -7,25 +7,54 @@
 #include <stdlib.h>
 
 enum {
-    PARTIAL = STATISTIC_COUNT /* as if it were one more */
+    PARTIAL = STATISTIC_COUNT, /* as if it were one more */
+    LAST_COLUMNS = PERCENTILES | STATISTIC_BIT(STAT_WEIGHT)
+};
+
+struct column {
+    const struct profile_metric *metric;
+    unsigned statistic;
 };
 
 struct table {
-    const tmr_profile *profile;
     FILE *stream;
-    unsigned *columns; /* a set of statistics for each metric */
+    struct column *columns, *end_of_columns;
     struct buffer row, path, cell;
     size_t rows;
 };
 
-static unsigned columns_of(const tmr_profile *profile, const struct profile_metric *metric) {
-    unsigned columns = 0;
-    for (const tmr_profile_node *node = profile->root; (node = next_parents_first(node));) {
-        const struct value *value = value_find(node, metric);
-        if (value && value->present)
-            columns |= value->present | (unsigned)value->partial << PARTIAL;
+/* Gives how many columns there are, and each metric's as a set of statistics. */
+static size_t find_statistics(const tmr_profile *profile, unsigned *sets) {
+    for (const tmr_profile_node *node = profile->root; (node = next_parents_first(node));)
+        for (const struct value *value = node->values; value; value = value->next)
+            if (value->present)
+                sets[value->metric->number] |= value->present | (unsigned)value->partial << PARTIAL;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->listed_count; i++)
+        count += (size_t)__builtin_popcount(sets[i]);
+    return count;
+}
+
+static void add_columns(struct table *table, const tmr_profile *profile, const unsigned *sets,
+                        unsigned wanted) {
+    for (size_t i = 0; i < profile->listed_count; i++)
+        for (unsigned statistic = 0; statistic <= PARTIAL; statistic++)
+            if (sets[i] & wanted & STATISTIC_BIT(statistic))
+                *table->end_of_columns++ = (struct column){profile->metrics[i], statistic};
+}
+
+/* Percentiles and weights come after all else, for the sheets that go by a column's position. */
+static bool choose_columns(struct table *table, const tmr_profile *profile) {
+    unsigned *sets = calloc(profile->metric_count + 1, sizeof *sets);
+    if (sets)
+        table->columns = calloc(find_statistics(profile, sets) + 1, sizeof(struct column));
+    table->end_of_columns = table->columns;
+    if (table->columns) {
+        add_columns(table, profile, sets, ~(unsigned)LAST_COLUMNS);
+        add_columns(table, profile, sets, LAST_COLUMNS);
     }
-    return columns;
+    free(sets);
+    return table->columns != NULL;
 }
 
 static void end_row(struct table *table) {
@@ -50,21 +79,17 @@ static void add_number(struct table *table, const struct value *value, unsigned 
     if (column == PARTIAL && value && value->present)
         buffer_format(&table->row, "%d", value->partial);
     else if (column != PARTIAL && value_has(value, column))
-        buffer_format(&table->row, is_exact_integer(value->statistics[column]) ? "%.0f" : "%.15g",
-                      value->statistics[column]);
+        buffer_format(&table->row, is_exact_integer(value_at(value, column)) ? "%.0f" : "%.15g",
+                      value_at(value, column));
 }
 
 /* No node stands for the titles. */
 static void add_values(struct table *table, const tmr_profile_node *node) {
-    const unsigned *columns = table->columns;
-    for (const struct profile_metric *metric = table->profile->metrics; metric;
-         metric = metric->next, columns++) {
-        for (unsigned column = 0; column <= PARTIAL; column++) {
-            if (*columns >> column & 1 && node)
-                add_number(table, value_find(node, metric), column);
-            else if (*columns >> column & 1)
-                add_title(table, metric, column);
-        }
+    for (const struct column *column = table->columns; column < table->end_of_columns; column++) {
+        if (node)
+            add_number(table, value_find(node, column->metric), column->statistic);
+        else
+            add_title(table, column->metric, column->statistic);
     }
     end_row(table);
 }
@@ -97,15 +122,9 @@ static void add_children(struct table *table, const tmr_profile_node *parent, si
 
 bool csv_write(const void *subject, FILE *stream) {
     const tmr_profile *profile = ((const struct export *)subject)->profile;
-    size_t count = 0;
-    for (const struct profile_metric *metric = profile->metrics; metric; metric = metric->next)
-        count++;
-    struct table table = {profile, stream, calloc(count + 1, sizeof(unsigned))};
-    if (!table.columns)
+    struct table table = {stream};
+    if (!choose_columns(&table, profile))
         return false;
-    count = 0;
-    for (const struct profile_metric *metric = profile->metrics; metric; metric = metric->next)
-        table.columns[count++] = columns_of(profile, metric);
     buffer_add(&table.row, "id,parent,depth,path,name,kind,laps,flags");
     add_values(&table, NULL);
     add_children(&table, profile->root, 0, 0);

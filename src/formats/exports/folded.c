@@ -6,7 +6,7 @@
 
 double export_self(const tmr_profile_node *node, const struct profile_metric *metric) {
     const struct value *value = value_find(node, metric);
-    return value_has(value, TMR_STAT_SELF) ? value->statistics[TMR_STAT_SELF] : NAN;
+    return value_has(value, TMR_STAT_SELF) ? value_at(value, TMR_STAT_SELF) : NAN;
 }
 
 /* The format has no way to escape its separator. */

@@ -1,7 +1,7 @@
 /* What Hatchet's GraphFrame.from_literal() takes, under one root.
  *
- * Hatchet adds up the metrics that the root lists, so gauges stay off it, and each "X (inc)" is the
- * sum of X below it. */
+ * Hatchet adds up the metrics that the root lists, so gauges and percentiles stay off it, and each
+ * "X (inc)" is the sum of X below it. */
 #include "formats/exports/exports.h"
 #include "formats/json.h"
 #include "profile/host.h"
@@ -42,7 +42,7 @@ static bool move_worker_time(struct merge *merge, const struct profile_metric *w
         struct value *moved = value_get(merge->profile, into, worker_time);
         if (!moved)
             return false;
-        value_set(moved, TMR_STAT_SELF, moved->statistics[TMR_STAT_SELF] + self);
+        value_set(moved, TMR_STAT_SELF, value_at(moved, TMR_STAT_SELF) + self);
         value_set(value_find(into, wall), TMR_STAT_SELF, export_self(into, wall) - self);
     }
     return true;
@@ -55,6 +55,8 @@ static bool split_worker_time(tmr_profile *profile) {
     const struct profile_metric *worker_time =
         profile_add_metric(profile, "worker_time", "ns", TMR_INCLUSIVE);
     bool whole = worker_time != NULL;
+    if (whole)
+        profile_list_metric(profile, worker_time);
     for (tmr_profile_node *node = profile->root; whole && (node = next_parents_first(node));)
         whole = index_add(&merge.nodes, node, node_hash_path);
     for (const struct profile_thread *thread = profile->threads; whole && thread;
@@ -73,60 +75,93 @@ static bool runs_beside(const tmr_profile_node *node, const struct profile_metri
 
 /* ---- The tree ---- */
 
-/* Gives the node's inclusive value, or NaN. */
-static double add_sums(json_t *json, const tmr_profile_node *node,
-                       const struct profile_metric *metric, const char *name,
-                       const char *inclusive_name) {
-    double self = runs_beside(node, metric) ? NAN : in_seconds(metric, export_self(node, metric));
-    double total = self;
-    size_t i = 0;
-    for (const tmr_profile_node *child = node->first_child; child; child = child->next_sibling) {
-        double part = add_sums(json_array_get(json_object_get(json, "children"), i++), child,
-                               metric, name, inclusive_name);
-        total = isnan(total) ? part : total + (isnan(part) ? 0 : part);
-    }
-    if (!node->parent && isnan(total))
-        total = 0;
-    if (!isnan(total)) {
-        json_object_set_new(json_object_get(json, "metrics"), name,
-                            json_real(isnan(self) ? 0 : self));
-        json_object_set_new(json_object_get(json, "metrics"), inclusive_name, json_real(total));
-    }
-    return total;
+static bool set_number(json_t *object, const char *prefix, const struct profile_metric *metric,
+                       const char *suffix, double number) {
+    struct buffer name = {0};
+    buffer_add(&name, prefix);
+    name_column(&name, metric);
+    buffer_add(&name, suffix);
+    bool set = !name.failed && json_object_set_new(object, buffer_text(&name),
+                                                   json_real(in_seconds(metric, number))) == 0;
+    buffer_release(&name);
+    return set;
 }
 
-static void add_plain_values(json_t *metrics, const tmr_profile_node *node) {
-    for (const struct value *value = node->values; value; value = value->next) {
-        bool beside = runs_beside(node, value->metric);
-        tmr_statistic statistic = beside ? TMR_STAT_SUM : TMR_STAT_MEAN;
-        if (!value_has(value, statistic) || (!beside && value->metric->kind != TMR_GAUGE))
-            continue;
-        struct buffer name = {0};
-        buffer_add(&name, beside ? "span_" : "");
-        name_column(&name, value->metric);
-        json_object_set_new(metrics, buffer_text(&name),
-                            json_real(in_seconds(value->metric, value->statistics[statistic])));
-        buffer_release(&name);
+/* What adds up also goes into `totals`, which are the node's inclusive values by their names. */
+static bool add_value(json_t *metrics, json_t *totals, const tmr_profile_node *node,
+                      const struct value *value) {
+    const struct profile_metric *metric = value->metric;
+    bool whole = true;
+    if (runs_beside(node, metric))
+        whole = set_number(metrics, "span_", metric, "", value_at(value, TMR_STAT_SUM));
+    else if (metric->kind == TMR_GAUGE && value_has(value, TMR_STAT_MEAN))
+        whole = set_number(metrics, "", metric, "", value_at(value, TMR_STAT_MEAN));
+    else if (metric->kind != TMR_GAUGE && value_has(value, TMR_STAT_SELF))
+        whole = set_number(metrics, "", metric, "", value_at(value, TMR_STAT_SELF)) &&
+                set_number(totals, "", metric, "", value_at(value, TMR_STAT_SELF));
+    for (tmr_statistic each = TMR_STAT_P50; whole && each <= TMR_STAT_P99; each++) {
+        char suffix[16];
+        (void)snprintf(suffix, sizeof suffix, " (%s)", STATISTIC_KEYS[each]);
+        whole = !value_has(value, each) ||
+                set_number(metrics, "", metric, suffix, value_at(value, each));
     }
+    return whole;
 }
 
-static json_t *describe(const tmr_profile_node *node) {
+/* A sum that overflows is left out. */
+static bool set_sum(json_t *object, const char *name, double sum) {
+    return !isfinite(sum) || json_object_set_new(object, name, json_real(sum)) == 0;
+}
+
+/* Gives a node its totals as inclusive values, and adds them to its parent's, if it has one. */
+static bool settle_totals(json_t *metrics, json_t *totals, json_t *totals_above) {
+    struct buffer inclusive_name = {0};
+    const char *name;
+    json_t *total;
+    bool whole = true;
+    json_object_foreach(totals, name, total) {
+        double above = json_number_value(json_object_get(totals_above, name));
+        buffer_truncate(&inclusive_name, 0);
+        buffer_format(&inclusive_name, "%s" INCLUSIVE, name);
+        whole = whole && !inclusive_name.failed &&
+                (json_object_get(metrics, name) || set_sum(metrics, name, 0)) &&
+                set_sum(metrics, buffer_text(&inclusive_name), json_number_value(total)) &&
+                (!totals_above || set_sum(totals_above, name, above + json_number_value(total)));
+    }
+    buffer_release(&inclusive_name);
+    return whole;
+}
+
+static bool add_own_numbers(json_t *metrics, json_t *totals, const tmr_profile *profile,
+                            const tmr_profile_node *node) {
+    bool whole = !node->parent || set_sum(metrics, "laps", (double)node->laps);
+    for (size_t i = 0; whole && !node->parent && i < profile->listed_count; i++)
+        whole = profile->metrics[i]->kind == TMR_GAUGE ||
+                set_number(totals, "", profile->metrics[i], "", 0);
+    for (const struct value *value = node->values; whole && value; value = value->next)
+        whole = add_value(metrics, totals, node, value);
+    return whole;
+}
+
+static json_t *describe(const tmr_profile *profile, const tmr_profile_node *node,
+                        json_t *totals_above) {
     const char *label = *node->label ? node->label : "\"\"";
     json_t *json = json_pack(
         "{s{soso}s{}s[]}", "frame", "name", json_from_text(node->parent ? label : "tmr"), "type",
         json_from_text(node->parent ? node->kind : "root"), "metrics", "children");
-    if (node->parent)
-        json_object_set_new(json_object_get(json, "metrics"), "laps",
-                            json_real((double)node->laps));
-    add_plain_values(json_object_get(json, "metrics"), node);
-    for (const tmr_profile_node *child = node->first_child; json && child;
-         child = child->next_sibling) {
-        if (json_array_append_new(json_object_get(json, "children"), describe(child)) != 0) {
-            json_decref(json);
-            return NULL;
-        }
-    }
-    return json;
+    json_t *metrics = json_object_get(json, "metrics");
+    json_t *totals = json_object();
+    bool whole = json && totals && add_own_numbers(metrics, totals, profile, node);
+    for (const tmr_profile_node *child = node->first_child; whole && child;
+         child = child->next_sibling)
+        whole = json_array_append_new(json_object_get(json, "children"),
+                                      describe(profile, child, totals)) == 0;
+    whole = whole && settle_totals(metrics, totals, totals_above);
+    json_decref(totals);
+    if (whole)
+        return json;
+    json_decref(json);
+    return NULL;
 }
 
 static json_t *describe_run(const tmr_profile *profile) {
@@ -147,19 +182,7 @@ static int write_bytes(const char *bytes, size_t length, void *stream) {
 
 bool hatchet_write(const void *subject, FILE *stream) {
     tmr_profile *profile = ((const struct export *)subject)->profile;
-    json_t *root = split_worker_time(profile) ? describe(profile->root) : NULL;
-    for (const struct profile_metric *metric = profile->metrics; root && metric;
-         metric = metric->next) {
-        struct buffer name = {0};
-        struct buffer inclusive_name = {0};
-        name_column(&name, metric);
-        buffer_format(&inclusive_name, "%s" INCLUSIVE, buffer_text(&name));
-        if (metric->kind != TMR_GAUGE)
-            (void)add_sums(root, profile->root, metric, buffer_text(&name),
-                           buffer_text(&inclusive_name));
-        buffer_release(&name);
-        buffer_release(&inclusive_name);
-    }
+    json_t *root = split_worker_time(profile) ? describe(profile, profile->root, NULL) : NULL;
     json_object_set_new(root, "tmr", describe_run(profile));
     json_t *roots = json_pack("[o]", root);
     bool whole = roots && json_dump_callback(roots, write_bytes, stream, JSON_COMPACT) == 0;

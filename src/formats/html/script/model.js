@@ -3,7 +3,7 @@
 /**
  * @typedef {"count" | "sum" | "self" | "mean" | "min" | "max" | "stddev" | "threads" | "thread_max"
  *   | "processes" | "process_min" | "process_mean" | "process_max" | "slowest_process"
- *   | "imbalance"} Statistic
+ *   | "imbalance" | "p50" | "p90" | "p99"} Statistic
  * @typedef {Partial<Record<Statistic, number>> & {partial?: boolean}} Value
  * @typedef {{name: string, unit: string, kind: "inclusive" | "exclusive" | "gauge"}} Metric
  *

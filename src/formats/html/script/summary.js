@@ -55,6 +55,20 @@ function longestRegion(profile) {
     : [];
 }
 
+/**
+ * In UTC, so that the page reads the same everywhere.
+ * @param {ProfileFile} file
+ * @returns {Fact[]}
+ */
+function timeOfRun({ process }) {
+  const [began, ended] = [process?.began, process?.ended].map((text) => Date.parse(asText(text)));
+  if (!(began <= ended)) return [];
+  const [first, last] = [began, ended].map((time) => new Date(time).toISOString().split(/[T.]/));
+  const end = last.slice(first[0] === last[0] ? 1 : 0, 2).join(" ");
+  const span = `${first[0]} ${first[1]} to ${end} UTC`;
+  return [["Run", formatQuantity((ended - began) * 1e6, "ns"), span]];
+}
+
 /** @param {Profile} profile */
 function showFigures(profile) {
   const figures = longestRegion(profile);
@@ -70,6 +84,7 @@ function showFigures(profile) {
   }
   const depth = largest(profile.nodes, (node) => node.depth)?.depth ?? 0;
   figures.push(["Nodes", formatCount(profile.nodes.length - 1), `in ${counted(depth, "level")}`]);
+  figures.push(...timeOfRun(profile.file));
   for (const [name, text, note = ""] of figures) {
     const figure = element("dd", "", text, element("small", "", note));
     byId("figures").append(element("div", "", element("dt", "", name), figure));
