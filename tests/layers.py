@@ -72,7 +72,7 @@ def calls(objects):
 def includes(source):
     for path in source.rglob("*.[ch]"):
         file = str(path.relative_to(source))
-        for header in re.findall(r'#include "(.*)"', path.read_text()):
+        for header in re.findall(r'#include "(.*\.h)"', path.read_text()):
             if APART not in (Path(file).parts[0], Path(header).parts[0]):
                 yield file, header, "#include"
 

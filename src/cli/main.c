@@ -13,7 +13,7 @@ enum {
     FIRST_LONG_FLAG = 256
 };
 
-const bool process_starts_only_on_demand = true;
+bool process_starts_only_on_demand = true;
 
 static const struct verb *const verbs[] = {&run_verb,   &report_verb, &diff_verb,
                                            &merge_verb, &export_verb, &list_verb};

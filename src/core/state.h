@@ -103,9 +103,9 @@ struct process_hooks {
 
 extern struct process_hooks process_hooks;
 
-/* The tmr command defines this: it holds the library, but is not the program that settings are for.
- */
-extern const bool process_starts_only_on_demand __attribute__((weak));
+/* The tmr command defines this as true: it holds the library, but is not the program that the
+ * settings are for. */
+extern bool process_starts_only_on_demand;
 
 /* Reads the settings and registers what is built in, once. Runs no code of the user's. */
 void process_prepare(void);

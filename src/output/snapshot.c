@@ -57,10 +57,14 @@ static bool copy_value(struct snapshot *snapshot, const struct copied_metric *co
     if (!value || copied->buckets.failed)
         return false;
     value->partial = remarks->has_gap && metric->kind != TMR_GAUGE;
-    if (reading_has_values(reading))
-        value_set_records(value, &reading->statistics, remarks->summed);
-    metric->used |= reading_has_values(reading);
-    return true;
+    if (!reading_has_values(reading))
+        return true;
+    value_set_records(value, &reading->statistics, remarks->summed);
+    if (remarks->is_ratio)
+        value_set_ratio(value, remarks->numerator, remarks->denominator);
+    return copied->buckets.length == 0 ||
+           value_set_buckets(snapshot->profile, value, (void *)copied->buckets.bytes,
+                             copied->buckets.length / sizeof(struct bucket));
 }
 
 static bool copy_node(struct snapshot *snapshot, const struct thread *thread, bool cleared,
@@ -178,25 +182,15 @@ static bool copy_metrics(struct snapshot *snapshot) {
     return true;
 }
 
-/* Drops those that no node has, and puts the cost of measuring after what was measured. */
-static void arrange_metrics(struct snapshot *snapshot) {
-    struct profile_metric **end = &snapshot->profile->metrics;
-    for (int is_cost = 0; is_cost <= 1; is_cost++) {
-        for (size_t i = 0; i < snapshot->copy.metric_count; i++) {
-            struct profile_metric *metric = snapshot->metrics[i];
-            if (metric->used && (i == metric_tool_time.number) == is_cost) {
-                *end = metric;
-                end = &metric->next;
-            }
-        }
-    }
-    *end = NULL;
+/* The cost of measuring goes after what was measured. */
+static bool list_metrics(struct snapshot *snapshot) {
+    return profile_list_measured(snapshot->profile, snapshot->metrics[metric_tool_time.number]);
 }
 
 static bool describe_run(tmr_profile *profile) {
     bool complete = process_is_finalized();
-    return json_object_set_new(profile->description, "process", host_describe_process(complete)) ==
-               0 &&
+    return json_object_set_new(profile->description, "process",
+                               host_describe_process(complete, process.began)) == 0 &&
            json_object_set_new(profile->description, "hardware", host_describe_hardware()) == 0 &&
            json_object_set_new(profile->description, "settings", settings_describe()) == 0 &&
            facts_describe(profile->description);
@@ -212,10 +206,9 @@ tmr_profile *snapshot_take(void) {
     struct snapshot snapshot = {.profile = profile_new()};
     if (snapshot.profile && copy_metrics(&snapshot) && copy_threads(&snapshot))
         private_table_call(read_run_description, &snapshot);
-    bool taken = snapshot.is_described && diagnostics_copy(snapshot.profile);
-    if (taken)
-        arrange_metrics(&snapshot);
-    else
+    bool taken =
+        snapshot.is_described && diagnostics_copy(snapshot.profile) && list_metrics(&snapshot);
+    if (!taken)
         tmr_profile_free(snapshot.profile);
     free(snapshot.metrics);
     node_copy_release(&snapshot.copy);

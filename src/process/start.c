@@ -91,10 +91,12 @@ static void take_on(enum duty duty) {
 
 struct process_hooks process_hooks = {prepare, load_tools, start, take_on};
 
+__attribute__((weak)) bool process_starts_only_on_demand;
+
 /* A tool must see the first launch, which may come before any call to tmr. */
 __attribute__((constructor(101))) static void load_tools_early(void) {
     GUARD_THREAD();
-    if ((tmr_configure || builtin_tools_are_asked_for()) && !&process_starts_only_on_demand)
+    if ((tmr_configure || builtin_tools_are_asked_for()) && !process_starts_only_on_demand)
         load_tools();
 }
 

@@ -6,17 +6,17 @@
 #include "support/buffer.h"
 
 /* A wider one takes its place when a value falls outside. NULL is empty. */
-struct histogram {
-    struct histogram *outgrown; /* kept, since a reader may still be in it */
+struct live_histogram {
+    struct live_histogram *outgrown; /* kept, since a reader may still be in it */
     uint64_t zeros;
     uint32_t first_key, size;
     uint64_t counts[];
 };
 
-typedef _Atomic(struct histogram *) histogram_place;
+typedef _Atomic(struct live_histogram *) histogram_place;
 
 /* For a positive value's bucket. NULL if memory runs out. */
-struct histogram *histogram_make_room(histogram_place *place, bucket_key key);
+struct live_histogram *histogram_make_room(histogram_place *place, bucket_key key);
 
 /* Leaves out a value that is negative, or for which memory runs out. */
 void histogram_add(histogram_place *place, double value);

@@ -43,7 +43,7 @@ ALWAYS_INLINE bool ticks_are_usual(const struct tick_totals *totals, uint64_t ti
 
 /* Before a lap that is not usual is added. False if memory runs out. */
 static inline bool ticks_make_room(struct tick_totals *totals, uint64_t ticks) {
-    const struct histogram *histogram =
+    const struct live_histogram *histogram =
         histogram_make_room(&totals->histogram, bucket_of_ticks(ticks));
     if (histogram)
         totals->first_key = histogram->first_key;
@@ -51,7 +51,7 @@ static inline bool ticks_make_room(struct tick_totals *totals, uint64_t ticks) {
 }
 
 ALWAYS_INLINE void ticks_count_latest(struct tick_totals *totals) {
-    struct histogram *histogram = load_relaxed(&totals->histogram);
+    struct live_histogram *histogram = load_relaxed(&totals->histogram);
     uint32_t place = bucket_of_ticks(totals->latest) - totals->first_key;
     INVARIANT(place < histogram->size);
     histogram->counts[place]++;
@@ -64,15 +64,17 @@ ALWAYS_INLINE void ticks_add(struct tick_totals *totals, uint64_t ticks) {
     totals->squares += (uint128)ticks * ticks;
 }
 
-/* In nanoseconds, with the extremes rounded outwards. The totals must have a lap. */
+/* In nanoseconds. The totals must have a lap. */
 static inline struct statistics ticks_statistics(const struct tick_totals *totals) {
     double count = (double)totals->count;
+    double sum = (double)ticks_in_nanoseconds(totals->sum);
+    double max = (double)ticks_in_nanoseconds(totals->max);
     uint128 square_of_sum = (uint128)totals->sum * totals->sum;
-    double spread = (double)(totals->squares - square_of_sum / totals->count) -
-                    (double)(square_of_sum % totals->count) / count;
-    return (struct statistics){
-        count, (double)ticks_in_nanoseconds(totals->sum), (double)ticks_in_nanoseconds(totals->min),
-        (double)ticks_in_nanoseconds(totals->max) + 1, spread * fast_clock.tick * fast_clock.tick};
+    uint128 whole_spread = totals->squares - square_of_sum / totals->count;
+    double spread = (double)whole_spread - (double)(square_of_sum % totals->count) / count;
+    return (struct statistics){count, sum, (double)ticks_in_nanoseconds(totals->min),
+                               max * count < sum ? max + 1 : max, /* which was rounded down */
+                               spread * fast_clock.tick * fast_clock.tick};
 }
 
 #endif
