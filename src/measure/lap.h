@@ -38,15 +38,12 @@ ALWAYS_INLINE void short_lap_begin(struct thread *thread, struct frame *frame) {
 }
 
 /* The histogram must have room for it, and there must have been no tool time. */
-ALWAYS_INLINE void short_lap_end(struct thread *thread, struct frame *frame, uint64_t ticks,
-                                 bool is_first) {
+ALWAYS_INLINE void short_lap_end(struct thread *thread, struct frame *frame, uint64_t ticks) {
     tmr_node *node = frame_node(frame);
     struct tick_totals *totals = frame->short_lap.totals;
     INVARIANT(frame_is_running(frame) && totals == node_ticks(node));
     uint32_t sequence = node_begin_write(node);
     store_relaxed(&node->running, NULL);
-    if (!is_first)
-        ticks_count_latest(totals);
     ticks_add(totals, ticks);
     node_end_write(node, sequence);
     local.last_lap = frame;

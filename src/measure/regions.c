@@ -55,10 +55,13 @@ ALWAYS_INLINE bool frame_moves_on(struct frame *frame, const tmr_bundle *bundle)
     frame_forget_above(frame);
     frame->repeats = bundle;
     frame->name = bundle->name;
-    frame->short_lap.totals = next->totals;
+    struct tick_totals *totals = frame->short_lap.totals = next->totals;
     store_release(&frame->node, next->node);
-    __builtin_prefetch(next->totals, 1);
-    __builtin_prefetch(&next->totals->successor);
+
+    /* Many siblings do not fit the CPU's first cache. */
+    __builtin_prefetch(totals->latest_counter, 1);
+    __builtin_prefetch(totals->successor.totals, 1);
+    __builtin_prefetch((const char *)totals->successor.totals + 64);
     return true;
 }
 
@@ -118,16 +121,12 @@ tmr_status(tmr_push)(const char *label) {
 /* The first short lap, the shortest or longest so far, or one with tool time. */
 static OUT_OF_LINE tmr_status stop_unusual(struct frame *frame, uint64_t ticks) {
     struct thread *thread = local.thread;
-    struct tick_totals *totals = frame->short_lap.totals;
-    if (frame->short_lap.tool_time != load_relaxed(&thread->tool_time) || ticks > INT64_MAX ||
-        !ticks_make_room(totals, ticks)) {
-        lap_end(thread, frame);
-        return TMR_OK;
-    }
     uint32_t sequence = node_begin_write(frame_node(frame));
-    totals->min = ticks < totals->min ? ticks : totals->min;
-    totals->max = ticks > totals->max ? ticks : totals->max;
-    short_lap_end(thread, frame, ticks, totals->count == 0);
+    if (frame->short_lap.tool_time == load_relaxed(&thread->tool_time) &&
+        ticks_make_room(frame->short_lap.totals, ticks))
+        short_lap_end(thread, frame, ticks);
+    else
+        lap_end(thread, frame);
     node_end_write(frame_node(frame), sequence);
     return TMR_OK;
 }
@@ -137,7 +136,7 @@ ALWAYS_INLINE tmr_status stop_short(struct thread *thread, struct frame *frame) 
     if (UNLIKELY(frame->short_lap.tool_time != load_relaxed(&thread->tool_time)) ||
         !ticks_are_usual(frame->short_lap.totals, ticks))
         return stop_unusual(frame, ticks);
-    short_lap_end(thread, frame, ticks, false);
+    short_lap_end(thread, frame, ticks);
     return TMR_OK;
 }
 

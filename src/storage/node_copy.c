@@ -114,7 +114,7 @@ static uint32_t try_copy(const tmr_node *node, struct node_copy *copy, bool *is_
     copy->laps = load_racing(&node->laps);
     copy_racing(&records, &node->clock, sizeof records);
     if (node_ticks(node))
-        copy_racing(&ticks, node_ticks(node), offsetof(struct tick_totals, histogram));
+        copy_racing(&ticks, node_ticks(node), offsetof(struct tick_totals, successor));
     *is_whole = sequence % 2 == 0 && node_unchanged(node, sequence);
 
     add_all_but_histogram(copy, &metric_wall_clock, &records, (struct remarks){0});

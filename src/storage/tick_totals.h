@@ -8,13 +8,18 @@
 #include "support/fast_clock.h"
 #include "support/invariant.h"
 
-/* A lap's bucket is counted only when the next one ends, because the CPU would otherwise have to
- * wait for the clock to learn which counter to write. */
 struct tick_totals {
-    _Alignas(64) uint128 squares;
-    uint64_t count, sum, min, max, latest;
+    _Alignas(64) uint64_t count;
+    uint64_t min, sum, max, latest;
+    uint64_t squares; /* the low word of their sum */
+
+    /* A lap's bucket is counted only when the next one ends, because the CPU would otherwise have
+     * to wait for the clock to learn which counter to write. */
+    uint64_t *latest_counter;
     histogram_place histogram; /* has room for all from `min` to `max` */
     uint32_t first_key;        /* the histogram's, at hand */
+    uint64_t squares_carried;
+    uint64_t no_counter; /* for `latest_counter` before the first lap */
 
     /* The short lap that followed this node's last time, in the same frame: see measure/regions.c.
      */
@@ -27,8 +32,9 @@ struct tick_totals {
 };
 
 static inline void ticks_clear(struct tick_totals *totals) {
-    totals->squares = totals->count = totals->sum = totals->max = 0;
+    totals->squares = totals->squares_carried = totals->count = totals->sum = totals->max = 0;
     totals->min = UINT64_MAX;
+    totals->latest_counter = &totals->no_counter;
     histogram_clear(&totals->histogram);
 }
 
@@ -41,27 +47,36 @@ ALWAYS_INLINE bool ticks_are_usual(const struct tick_totals *totals, uint64_t ti
     return LIKELY(ticks >= totals->min) && LIKELY(ticks <= totals->max);
 }
 
-/* Before a lap that is not usual is added. False if memory runs out. */
-static inline bool ticks_make_room(struct tick_totals *totals, uint64_t ticks) {
-    const struct live_histogram *histogram =
-        histogram_make_room(&totals->histogram, bucket_of_ticks(ticks));
-    if (histogram)
-        totals->first_key = histogram->first_key;
-    return histogram != NULL;
+ALWAYS_INLINE uint64_t *counter_of_ticks(const struct tick_totals *totals, uint64_t ticks) {
+    struct live_histogram *histogram = load_relaxed(&totals->histogram);
+    uint32_t place = bucket_of_ticks(ticks) - totals->first_key;
+    INVARIANT(place < histogram->size);
+    return &histogram->counts[place];
 }
 
-ALWAYS_INLINE void ticks_count_latest(struct tick_totals *totals) {
-    struct live_histogram *histogram = load_relaxed(&totals->histogram);
-    uint32_t place = bucket_of_ticks(totals->latest) - totals->first_key;
-    INVARIANT(place < histogram->size);
-    histogram->counts[place]++;
+/* Before a lap that is not usual is added. False if it is too long, or memory runs out. */
+static inline bool ticks_make_room(struct tick_totals *totals, uint64_t ticks) {
+    bool square_fits = ticks <= UINT32_MAX;
+    const struct live_histogram *histogram =
+        square_fits ? histogram_make_room(&totals->histogram, bucket_of_ticks(ticks)) : NULL;
+    if (!histogram)
+        return false;
+    totals->first_key = histogram->first_key;
+    if (totals->count > 0)
+        totals->latest_counter = counter_of_ticks(totals, totals->latest);
+    totals->min = ticks < totals->min ? ticks : totals->min;
+    totals->max = ticks > totals->max ? ticks : totals->max;
+    return true;
 }
 
 ALWAYS_INLINE void ticks_add(struct tick_totals *totals, uint64_t ticks) {
-    totals->count++;
+    ++*totals->latest_counter;
+    totals->latest_counter = counter_of_ticks(totals, ticks);
     totals->latest = ticks;
+    totals->count++;
     totals->sum += ticks;
-    totals->squares += (uint128)ticks * ticks;
+    if (UNLIKELY(__builtin_add_overflow(totals->squares, ticks * ticks, &totals->squares)))
+        totals->squares_carried++;
 }
 
 /* In nanoseconds. The totals must have a lap. */
@@ -70,7 +85,8 @@ static inline struct statistics ticks_statistics(const struct tick_totals *total
     double sum = (double)ticks_in_nanoseconds(totals->sum);
     double max = (double)ticks_in_nanoseconds(totals->max);
     uint128 square_of_sum = (uint128)totals->sum * totals->sum;
-    uint128 whole_spread = totals->squares - square_of_sum / totals->count;
+    uint128 squares = (uint128)totals->squares_carried << 64 | totals->squares;
+    uint128 whole_spread = squares - square_of_sum / totals->count;
     double spread = (double)whole_spread - (double)(square_of_sum % totals->count) / count;
     return (struct statistics){count, sum, (double)ticks_in_nanoseconds(totals->min),
                                max * count < sum ? max + 1 : max, /* which was rounded down */
