@@ -1,8 +1,10 @@
 add_executable(bench_overhead overhead.c timer_tmr.c)
 add_executable(bench_footprint footprint.c)
 add_executable(bench_merge_step merge_step.c)
+add_executable(bench_reading reading.c)
+target_link_libraries(bench_reading PRIVATE PkgConfig::tmr_dependencies)
 add_executable(one_region one_region.c)
-set(benchmarks bench_overhead bench_footprint bench_merge_step one_region)
+set(benchmarks bench_overhead bench_footprint bench_merge_step bench_reading one_region)
 
 add_executable(no_region one_region.c)
 target_compile_definitions(no_region PRIVATE TMR_DISABLE)

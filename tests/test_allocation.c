@@ -2,31 +2,21 @@
  * fails the scenario. */
 #include "harness.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
 static atomic_long allocations, locks;
 static long failing = -1;
-static bool keeps_failing, spares_jansson;
+static bool keeps_failing;
 
-static bool is_in_jansson(const void *code) {
-    Dl_info object;
-    return dladdr(code, &object) && strstr(object.dli_fname, "libjansson");
-}
-
-static bool fails_for(const void *caller) {
-    if (spares_jansson && is_in_jansson(caller))
-        return false;
+static bool fails(void) {
     long number = allocations++;
     bool failure = failing >= 0 && (keeps_failing ? number >= failing : number == failing);
     if (failure)
         errno = ENOMEM;
     return failure;
 }
-
-#define FAILS() fails_for(__builtin_return_address(0))
 
 static pthread_mutex_t *counted(pthread_mutex_t *mutex) {
     locks++;
@@ -40,10 +30,10 @@ static pthread_mutex_t *counted(pthread_mutex_t *mutex) {
     type __wrap_##function parameters {                                                            \
         return result;                                                                             \
     }
-WRAP(void *, malloc, (size_t size), FAILS() ? NULL : __real_malloc(size))
-WRAP(void *, calloc, (size_t count, size_t size), FAILS() ? NULL : __real_calloc(count, size))
-WRAP(void *, realloc, (void *old, size_t size), FAILS() ? NULL : __real_realloc(old, size))
-WRAP(char *, strndup, (const char *text, size_t size), FAILS() ? NULL : __real_strndup(text, size))
+WRAP(void *, malloc, (size_t size), fails() ? NULL : __real_malloc(size))
+WRAP(void *, calloc, (size_t count, size_t size), fails() ? NULL : __real_calloc(count, size))
+WRAP(void *, realloc, (void *old, size_t size), fails() ? NULL : __real_realloc(old, size))
+WRAP(char *, strndup, (const char *text, size_t size), fails() ? NULL : __real_strndup(text, size))
 WRAP(int, pthread_mutex_lock, (pthread_mutex_t * mutex), __real_pthread_mutex_lock(counted(mutex)))
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
@@ -143,19 +133,30 @@ TEST(a_profile_that_is_lost_for_want_of_memory_gets_an_error) {
     assert_true(lost > 5);
 }
 
-/* jansson's allocations are left alone here: its parser overruns a buffer when one of them fails.
- */
 static void load_and_print(void) {
     tmr_profile *profile = NULL;
-    tmr_status status =
-        tmr_profile_load(SOURCE_FOLDER "/tests/data/version_1.json", &profile, &(tmr_error){""});
+    tmr_status status = tmr_profile_load(getenv("INPUT"), &profile, &(tmr_error){""});
     CHECK(status == TMR_OK || (status == TMR_NO_MEMORY && !profile));
     tmr_profile_print(profile, stderr);
     tmr_profile_free(profile);
 }
 
 SCENARIO(read_back) {
-    spares_jansson = true;
+    CHECK(setenv("INPUT", SOURCE_FOLDER "/tests/data/version_1.json", 1) == 0);
+    fail_as_told(load_and_print);
+}
+
+SCENARIO(read_every_key) {
+    CHECK(setenv("INPUT", SOURCE_FOLDER "/tests/fuzz/reader/merged.json", 1) == 0);
+    fail_as_told(load_and_print);
+}
+
+/* jansson's buffer must grow, which is where a failure would make it overrun. */
+SCENARIO(read_a_long_text) {
+    FILE *file = fopen("long.json", "w");
+    (void)fprintf(file, "{\"format\": \"tmr\", \"version\": 1, \"tree\": [], \"x\": \"%*s\"}",
+                  2000000, "");
+    CHECK(fclose(file) == 0 && setenv("INPUT", "long.json", 1) == 0);
     fail_as_told(load_and_print);
 }
 
@@ -181,4 +182,6 @@ TEST(each_allocation_may_fail_while_measuring_and_writing) {
 
 TEST(each_allocation_may_fail_while_reading) {
     fail_each_allocation("read_back");
+    fail_each_allocation("read_every_key");
+    fail_each_allocation("read_a_long_text");
 }

@@ -21,7 +21,8 @@ static int run(int count, char **files) {
         tmr_error error;
         const char *conflict = NULL;
         tmr_status status = try_to_load_profile(files[i], &part, &error);
-        if (status == TMR_OK && processes_add(&merge, part, &conflict) == TMR_OK) {
+        tmr_status merged = status == TMR_OK ? processes_add(&merge, part, &conflict) : status;
+        if (merged == TMR_OK) {
             tmr_profile_free(part);
             continue;
         }
@@ -29,6 +30,9 @@ static int run(int count, char **files) {
         if (conflict)
             die("%s: metric \"%s\" has another unit or kind than in the files before it",
                 input_name(files[i]), conflict);
+        if (status == TMR_OK && merged == TMR_INVALID)
+            die("%s: too many metrics: a merge holds at most %d", input_name(files[i]),
+                MOST_PROFILE_METRICS);
         die("%s", status == TMR_OK ? "out of memory" : error.text);
     }
     progress_clear(&progress);

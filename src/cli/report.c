@@ -74,11 +74,9 @@ static int run(int count, char **files) {
         print_tree(profile, profile->root, order, (struct text_options){.diagnostics = true});
     for (const struct profile_thread *thread = threads ? profile->threads : NULL; thread;
          thread = thread->next) {
-        const char *name = json_string_value(json_object_get(thread->description, "name"));
         char subtitle[128];
-        (void)snprintf(subtitle, sizeof subtitle, "thread %.0f \"%.64s\"",
-                       json_number_value(json_object_get(thread->description, "id")),
-                       name ? name : "");
+        (void)snprintf(subtitle, sizeof subtitle, "thread %.0f \"%.64s\"", thread->id,
+                       thread->name);
         print_tree(profile, thread->root, order,
                    (struct text_options){.diagnostics = !thread->next, .subtitle = subtitle});
         if (thread->next)

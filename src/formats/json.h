@@ -12,6 +12,20 @@ enum {
     FORMAT_VERSION = 1
 };
 
+/* What the reader refuses, besides more than MOST_PROFILE_METRICS. */
+
+/* A billion nodes, in the merged tree and a thread's, at 2 kB each. */
+#define MOST_FILE_BYTES (UINT64_C(4) << 40)
+
+enum {
+    /* tmr's own trees end after about 900. Much code recurses over them, so stacks set the limit.
+     */
+    MOST_LEVELS = 4096,
+    /* A stretch is the text from one node, value, metric, thread, diagnostic or description to the
+     * next. Its limit stops a huge string, and endless input that adds nothing to the profile. */
+    MOST_STRETCH_BYTES = 64 << 20
+};
+
 /* Other numbers are written as reals. */
 static inline bool is_exact_integer(double number) {
     return fabs(number) <= 0x1p53 && number == (double)(int64_t)number;

@@ -78,12 +78,11 @@ void put_text_key(struct json_stream *out, const char *key) {
     out->after_item = false;
 }
 
-void put_members(struct json_stream *out, json_t *object, int indent) {
+void put_members(struct json_stream *out, json_t *object, size_t indent) {
     const char *key;
     json_t *member;
     json_object_foreach(object, key, member) {
-        if (indent >= 0)
-            begin_line(out, (size_t)indent);
+        begin_line(out, indent);
         put_text_key(out, key);
         put_json(out, member);
     }

@@ -72,7 +72,7 @@ static inline void put_number_member(struct json_stream *out, const char *key, d
     put_number(out, number);
 }
 
-/* A negative indent keeps the members on one line. */
-void put_members(struct json_stream *out, json_t *object, int indent);
+/* Each on a line of its own. */
+void put_members(struct json_stream *out, json_t *object, size_t indent);
 
 #endif

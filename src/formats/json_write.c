@@ -219,7 +219,8 @@ static void put_threads(struct writer *out) {
          thread = thread->next) {
         begin_line(&out->json, 2);
         open_with(&out->json, "{");
-        put_members(&out->json, thread->description, -1);
+        if (*thread->description)
+            close_with(&out->json, thread->description);
         put_tree(out, thread->root, 3);
         close_with(&out->json, "}");
     }

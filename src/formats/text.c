@@ -4,6 +4,7 @@
 #include "formats/json.h"
 #include "formats/label.h"
 #include "formats/quantity.h"
+#include "formats/rows.h"
 #include "profile/processes.h"
 #include "profile/view.h"
 #include "storage/name.h"
@@ -31,14 +32,6 @@ enum {
     MOST_TRIALS = 5
 };
 
-/* With no node, the row stands for the siblings that were left out. */
-struct row {
-    struct row *next, *parent;
-    const tmr_profile_node *node;
-    const char *branch, *name;
-    bool shown;
-};
-
 struct report {
     const tmr_profile *profile;
     FILE *stream;
@@ -47,6 +40,9 @@ struct report {
     size_t page_width, label_width, name_width, flags_width;
     struct arena arena;
     struct row *rows, **end_of_rows;
+    size_t row_count;
+    struct row_list *rows_by_metric;
+    struct row **room_for_rows; /* of one table */
     struct buffer line, cell, indent;
 };
 
@@ -169,7 +165,8 @@ static struct row *add_row(struct report *report, struct row *parent, size_t dep
         buffer_format(&report->cell, "[%zu] ", depth);
     else if (depth > 0)
         buffer_add(&report->cell, branches[report->unicode][last]);
-    *row = (struct row){.parent = parent, .branch = keep_cell(report), .name = ""};
+    *row = (struct row){
+        .parent = parent, .branch = keep_cell(report), .name = "", .number = report->row_count++};
     *report->end_of_rows = row;
     report->end_of_rows = &row->next;
     return row;
@@ -229,16 +226,25 @@ static const char *title_text(struct report *report, const struct column *column
     return buffer_text(&report->cell);
 }
 
+/* The laps, which are the first column, have no metric. */
+static struct row_list rows_with_metric(const struct report *report, const struct column *column) {
+    return column->metric ? report->rows_by_metric[column->metric->number] : (struct row_list){0};
+}
+
 static void measure(struct report *report, struct column *columns, size_t count) {
     report->name_width = strlen("region");
-    for (const struct row *row = report->rows; row; row = row->next)
+    for (const struct row *row = report->rows; row; row = row->next) {
         report->name_width =
             wider(report->name_width, label_width(row->branch) + label_width(row->name));
+        columns->width = wider(columns->width, label_width(cell_text(report, columns, row)));
+    }
     for (struct column *column = columns; column < columns + count; column++) {
         for (; *title_text(report, column, column->title_lines); column->title_lines++)
             column->width = wider(column->width, label_width(buffer_text(&report->cell)));
-        for (const struct row *row = report->rows; row; row = row->next)
-            column->width = wider(column->width, label_width(cell_text(report, column, row)));
+        struct row_list list = rows_with_metric(report, column);
+        for (size_t i = 0; i < list.count; i++)
+            column->width =
+                wider(column->width, label_width(cell_text(report, column, list.rows[i])));
     }
 }
 
@@ -297,20 +303,34 @@ static void print_row(struct report *report, const struct row *row, const struct
     end_line(report);
 }
 
-/* The first table has every row. Later ones have those with a value, and the way to them. */
-static void print_table(struct report *report, const struct column *columns, size_t count) {
-    for (struct row *row = report->rows; row; row = row->next) {
-        row->shown = columns->type == COLUMN_LAPS;
-        for (size_t i = 0; i < count && !row->shown; i++)
-            row->shown = *cell_text(report, &columns[i], row) != '\0';
-        for (struct row *up = row->parent; row->shown && up && !up->shown; up = up->parent)
-            up->shown = true;
+/* Those with a value in these columns, and the way to them. */
+static struct row_list rows_to_show(struct report *report, const struct column *columns,
+                                    size_t count) {
+    struct row_list shown = {report->room_for_rows};
+    for (const struct column *column = columns; column < columns + count; column++) {
+        struct row_list list = rows_with_metric(report, column);
+        for (size_t i = 0; i < list.count; i++)
+            if (!list.rows[i]->shown && *cell_text(report, column, list.rows[i]))
+                rows_show(&shown, list.rows[i]);
     }
+    rows_sort(shown);
+    return shown;
+}
+
+/* Only the first table has every row. */
+static void print_table(struct report *report, const struct column *columns, size_t count) {
     end_line(report);
     print_titles(report, columns, count);
-    for (const struct row *row = report->rows; row; row = row->next)
-        if (row->shown)
+    if (columns->type == COLUMN_LAPS) {
+        for (const struct row *row = report->rows; row; row = row->next)
             print_row(report, row, columns, count);
+        return;
+    }
+    struct row_list shown = rows_to_show(report, columns, count);
+    for (size_t i = 0; i < shown.count; i++) {
+        print_row(report, shown.rows[i], columns, count);
+        shown.rows[i]->shown = false;
+    }
 }
 
 /* A table takes as many columns as fit the page, and keeps those of one metric together. */
@@ -440,7 +460,10 @@ bool text_write(const tmr_profile *profile, FILE *stream, struct text_options op
     add_rows(&report, root, NULL, 0);
     size_t count = 0;
     struct column *columns = columns_choose(profile, root, options.flat, &count);
-    if (columns)
+    report.rows_by_metric = rows_by_metric(profile, report.rows, &report.arena);
+    report.room_for_rows = calloc(report.row_count + 1, sizeof(struct row *));
+    report.failed |= !report.rows_by_metric || !report.room_for_rows;
+    if (columns && !report.failed)
         measure(&report, columns, count);
     bool ready = columns && !report.failed && !report.cell.failed && !report.indent.failed;
     if (ready) {
@@ -452,6 +475,7 @@ bool text_write(const tmr_profile *profile, FILE *stream, struct text_options op
     }
     bool written = ready && !report.line.failed && !report.cell.failed;
     free(columns);
+    free(report.room_for_rows);
     arena_release(&report.arena);
     buffer_release(&report.line);
     buffer_release(&report.cell);

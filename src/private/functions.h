@@ -15,7 +15,6 @@
     F(json_t *, json_array, (void), (), NULL) \
     F(int, json_array_append_new, (json_t *array, json_t *value), (array, value), -1) \
     F(json_t *, json_array_get, (const json_t *array, size_t index), (array, index), NULL) \
-    F(int, json_array_set_new, (json_t *array, size_t index, json_t *value), (array, index, value), -1) \
     F(size_t, json_array_size, (const json_t *array), (array), 0) \
     F(json_t *, json_deep_copy, (const json_t *value), (value), NULL) \
     F(int, json_dump_callback, (const json_t *json, json_dump_callback_t callback, void *data, size_t flags), \

@@ -1,5 +1,6 @@
 #include "private/libraries.h"
 
+#include "private/allocator.h"
 #include "private/functions.h"
 #include "support/compiler.h"
 #include "support/guard.h"
@@ -108,7 +109,7 @@ static void load_all(void) {
     __typeof__(json_set_alloc_funcs) *set_allocator;
     if (jansson && namespace_id != LM_ID_BASE &&
         find_function(jansson, "json_set_alloc_funcs", &set_allocator))
-        set_allocator(malloc, free);
+        allocator_install(set_allocator);
 }
 
 const struct private_problems *private_libraries_load(void) {

@@ -35,6 +35,8 @@ static tmr_status add_metrics(tmr_profile *total, const tmr_profile *part, const
         if (!metric->used && !profile_lists(part, metric))
             continue;
         const struct profile_metric *known = profile_find_any_metric(total, metric->name);
+        if (!known && total->metric_count == MOST_PROFILE_METRICS)
+            return TMR_INVALID;
         if (!known && !(known = copy_metric(total, metric)))
             return TMR_NO_MEMORY;
         if (known->kind != metric->kind || strcmp(known->unit, metric->unit) != 0) {

@@ -1,5 +1,7 @@
 #include "profile/profile.h"
 
+#include "support/buffer.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,8 +27,6 @@ tmr_profile *profile_new(void) {
 void tmr_profile_free(tmr_profile *profile) {
     if (!profile)
         return;
-    for (struct profile_thread *thread = profile->threads; thread; thread = thread->next)
-        json_decref(thread->description);
     json_decref(profile->description);
     for (struct value_index *index = profile->value_indexes; index; index = index->next)
         index_release(&index->values);
@@ -60,13 +60,29 @@ bool profile_add_diagnostic(tmr_profile *profile, const struct profile_diagnosti
     return true;
 }
 
+static int add_dumped(const char *bytes, size_t length, void *text) {
+    buffer_add_bytes(text, bytes, length);
+    return 0;
+}
+
+static const char *members_as_text(const json_t *object, struct arena *arena) {
+    struct buffer text = {0};
+    bool dumped = json_dump_callback(object, add_dumped, &text, JSON_EMBED) == 0 && !text.failed;
+    const char *kept = dumped ? arena_copy_text(arena, buffer_text(&text)) : NULL;
+    buffer_release(&text);
+    return kept;
+}
+
 bool profile_add_thread(tmr_profile *profile, json_t *description, tmr_profile_node *root) {
+    const char *name = json_string_value(json_object_get(description, "name"));
+    struct profile_thread described = {NULL, root, members_as_text(description, &profile->arena),
+                                       arena_copy_text(&profile->arena, name ? name : ""),
+                                       json_number_value(json_object_get(description, "id"))};
+    json_decref(description);
     struct profile_thread *thread = ARENA_NEW(&profile->arena, struct profile_thread);
-    if (!thread || !description) {
-        json_decref(description);
+    if (!thread || !described.description || !described.name)
         return false;
-    }
-    *thread = (struct profile_thread){.description = description, .root = root};
+    *thread = described;
     *(profile->last_thread ? &profile->last_thread->next : &profile->threads) = thread;
     profile->last_thread = thread;
     return true;

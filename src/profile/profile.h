@@ -11,6 +11,10 @@
 
 #include <jansson.h>
 
+enum {
+    MOST_PROFILE_METRICS = 4000000 /* in a file or a merge; one process has far fewer */
+};
+
 struct tmr_profile_node {
     tmr_profile_node *parent, *first_child, *last_child, *next_sibling;
     const char *label, *kind;
@@ -27,8 +31,10 @@ struct tmr_profile_node {
 
 struct profile_thread {
     struct profile_thread *next;
-    json_t *description;
     tmr_profile_node *root;
+    const char *description; /* as JSON members: jansson's object would outweigh a small tree */
+    const char *name;
+    double id;
 };
 
 struct profile_diagnostic {
