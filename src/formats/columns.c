@@ -109,7 +109,7 @@ struct column *columns_choose(const tmr_profile *profile, const tmr_profile_node
     const struct profile_metric *misses_laps = first_to_miss_laps(profile, root);
     for (size_t i = 0; i < profile->listed_count; i++) {
         const struct profile_metric *metric = profile->metrics[i];
-        if (metric == misses_laps)
+        if (misses_laps && misses_laps->number == i)
             columns[(*count)++] = (struct column){COLUMN_COVERED, "laps covered", .metric = metric};
         bool named = quantity_shows_unit(metric->unit) || strstr(metric->name, metric->unit);
         if (metric != wall)

@@ -119,7 +119,9 @@ tmr_status processes_add(struct merge *merge, const tmr_profile *part, const cha
     if (!merge->profile && (merge->profile = profile_new()))
         merge->root = merge->profile->root = profile_add_node(merge->profile, NULL, "", "");
     merge->scope = MERGE_PROCESSES;
-    tmr_status status = merge->root ? add_metrics(merge->profile, part, conflict) : TMR_NO_MEMORY;
+    if (!merge->profile || !merge->root)
+        return TMR_NO_MEMORY;
+    tmr_status status = add_metrics(merge->profile, part, conflict);
     if (status != TMR_OK)
         return status;
     merge->process = id_of(part);

@@ -42,8 +42,7 @@ static double fraction_of(const char *text) {
 }
 
 int timestamp_compare(const char *first, const char *second) {
-    double order = strncmp(first, second, LENGTH_TO_SECONDS);
-    if (order == 0)
-        order = fraction_of(first) - fraction_of(second);
-    return (order > 0) - (order < 0);
+    int order = strncmp(first, second, LENGTH_TO_SECONDS);
+    double difference = order != 0 ? order : fraction_of(first) - fraction_of(second);
+    return (difference > 0) - (difference < 0);
 }
