@@ -46,7 +46,7 @@ if(tmr_has_cuda)
   message(STATUS "tmr: GPU components built with CUDA ${CUDAToolkit_VERSION}")
   add_library(tmr_cuda_headers INTERFACE)
   target_include_directories(tmr_cuda_headers SYSTEM INTERFACE "${TMR_CUPTI_INCLUDE_DIR}"
-                             ${CUDAToolkit_INCLUDE_DIRS} "${PROJECT_SOURCE_DIR}/src/cuda/shim")
+                             ${CUDAToolkit_INCLUDE_DIRS} "${PROJECT_SOURCE_DIR}/src/gpu/cuda/shim")
 elseif(TMR_CUDA)
   message(STATUS "tmr: no GPU components: they need the CUDA Toolkit 12.6 Update 2 or later, with CUPTI")
 endif()

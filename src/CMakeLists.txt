@@ -4,7 +4,7 @@ if(tmr_has_cuda)
   list(FILTER sources EXCLUDE REGEX "without_cuda")
 else()
   list(FILTER sources EXCLUDE REGEX
-       "^(cuda/|components/(cupti_|cuda_|nvtx)|sweep/(gpu|log|results|search|space)|tools/gpu_events)")
+       "^(gpu/cuda/|components/(cupti_|cuda_|nvtx)|sweep/(gpu|log|results|search|space)|tools/gpu_events)")
 endif()
 
 set(libraries m rt ${CMAKE_DL_LIBS} -pthread)

@@ -1,6 +1,6 @@
 /* What the real libcupti can say with no GPU and no driver. */
 #include "components/cupti_common/metric_set.h"
-#include "cuda/calls.h"
+#include "gpu/cuda/calls.h"
 #include "harness.h"
 
 const char *reason_to_skip(void) {

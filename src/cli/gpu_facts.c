@@ -2,7 +2,7 @@
 
 #include "cli/cli.h"
 #include "components/cupti_common/metric_set.h"
-#include "cuda/ranges.h"
+#include "gpu/cuda/ranges.h"
 #include "support/words.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* GPU time between two CUDA events on the default stream, for when another tool has CUPTI. Nothing
  * waits for the GPU until the end: laps are recorded once their events have passed. */
 #include "components/builtin.h"
-#include "cuda/contexts.h"
+#include "gpu/cuda/contexts.h"
 #include "support/clock.h"
 #include "support/guard.h"
 #include "support/locks.h"

@@ -3,8 +3,8 @@
 #include "components/builtin.h"
 #include "components/cupti_common/nodes.h"
 #include "components/gpu_settings.h"
-#include "cuda/subscriber.h"
-#include "cuda/tracer.h"
+#include "gpu/cuda/subscriber.h"
+#include "gpu/cuda/tracer.h"
 #include "support/compiler.h"
 #include "support/cuda_start.h"
 

@@ -1,8 +1,8 @@
 #include "sweep/gpu.h"
 
-#include "cuda/checkpoint.h"
-#include "cuda/demangle.h"
-#include "cuda/subscriber.h"
+#include "gpu/cuda/checkpoint.h"
+#include "gpu/cuda/demangle.h"
+#include "gpu/cuda/subscriber.h"
 #include "support/compiler.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "tools/gpu_events.h"
 
-#include "cuda/demangle.h"
-#include "cuda/modules.h"
-#include "cuda/subscriber.h"
-#include "cuda/tracer.h"
+#include "gpu/cuda/demangle.h"
+#include "gpu/cuda/modules.h"
+#include "gpu/cuda/subscriber.h"
+#include "gpu/cuda/tracer.h"
 #include "runtime/diagnostics.h"
 #include "runtime/lifecycle.h"
 #include "support/cuda_start.h"

@@ -3,7 +3,7 @@
 #define TMR_COMPONENTS_CUPTI_COMMON_METRIC_SET_H
 
 #include "components/cupti_common/presets.h"
-#include "cuda/counter_config.h"
+#include "gpu/cuda/counter_config.h"
 
 struct counter {
     const char *name;

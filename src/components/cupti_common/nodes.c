@@ -1,7 +1,7 @@
 #include "components/cupti_common/nodes.h"
 
 #include "components/cupti_common/paths.h"
-#include "cuda/demangle.h"
+#include "gpu/cuda/demangle.h"
 #include "support/arena.h"
 #include "support/index.h"
 #include "support/locks.h"

@@ -2,7 +2,7 @@
 #ifndef TMR_COMPONENTS_CUPTI_COMMON_NODES_H
 #define TMR_COMPONENTS_CUPTI_COMMON_NODES_H
 
-#include "cuda/records.h"
+#include "gpu/cuda/records.h"
 
 /* Below the region that launched it. NULL if memory runs out. */
 tmr_node *gpu_node_for(tmr_node *region, const struct gpu_record *record);

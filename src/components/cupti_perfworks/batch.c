@@ -1,7 +1,7 @@
 #include "components/cupti_perfworks/batch.h"
 
 #include "components/cupti_perfworks/slots.h"
-#include "cuda/records.h"
+#include "gpu/cuda/records.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #include "components/cupti_perfworks/misses.h"
 #include "components/cupti_perfworks/options.h"
 #include "components/cupti_perfworks/user_replay.h"
-#include "cuda/records.h"
+#include "gpu/cuda/records.h"
 #include "support/clock.h"
 
 /* Waiting for each kernel adds its launch latency, which is a tenth of one this short. */

@@ -5,7 +5,7 @@
 #ifndef TMR_COMPONENTS_CUPTI_PERFWORKS_CALLS_H
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_CALLS_H
 
-#include "cuda/tracer.h"
+#include "gpu/cuda/tracer.h"
 
 void counters_on_enter(const struct gpu_call *call);
 void counters_on_exit(const struct gpu_call *call);

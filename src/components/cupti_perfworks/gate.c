@@ -1,7 +1,7 @@
 #include "components/cupti_perfworks/gate.h"
 
-#include "cuda/contexts.h"
-#include "cuda/subscriber.h"
+#include "gpu/cuda/contexts.h"
+#include "gpu/cuda/subscriber.h"
 #include "support/clock.h"
 #include "support/compiler.h"
 

@@ -2,7 +2,7 @@
 #ifndef TMR_COMPONENTS_CUPTI_PERFWORKS_GATE_H
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_GATE_H
 
-#include "cuda/library.h"
+#include "gpu/cuda/library.h"
 
 /* Every call passes it, from entry to exit. With a context to replay in, it comes in alone. */
 void gate_enter(CUcontext to_replay_in);

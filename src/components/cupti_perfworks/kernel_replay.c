@@ -1,7 +1,7 @@
 #include "components/cupti_perfworks/kernel_replay.h"
 
-#include "cuda/contexts.h"
-#include "cuda/tracer.h"
+#include "gpu/cuda/contexts.h"
+#include "gpu/cuda/tracer.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "components/cupti_perfworks/session.h"
 
 #include "components/cupti_perfworks/options.h"
-#include "cuda/contexts.h"
+#include "gpu/cuda/contexts.h"
 #include "support/clock.h"
 
 #include <stdlib.h>

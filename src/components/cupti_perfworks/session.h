@@ -4,8 +4,8 @@
 
 #include "components/cupti_common/metric_set.h"
 #include "components/cupti_perfworks/batch.h"
-#include "cuda/ranges.h"
-#include "cuda/subscriber.h"
+#include "gpu/cuda/ranges.h"
+#include "gpu/cuda/subscriber.h"
 #include "support/locks.h"
 
 /* Never freed. The atomic fields may be read without its lock. */

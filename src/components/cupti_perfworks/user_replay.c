@@ -3,9 +3,9 @@
 #include "components/cupti_perfworks/gate.h"
 #include "components/cupti_perfworks/options.h"
 #include "components/cupti_perfworks/session.h"
-#include "cuda/checkpoint.h"
-#include "cuda/contexts.h"
-#include "cuda/cubin.h"
+#include "gpu/cuda/checkpoint.h"
+#include "gpu/cuda/contexts.h"
+#include "gpu/cuda/cubin.h"
 
 #define FREED "it released memory that it had not allocated"
 

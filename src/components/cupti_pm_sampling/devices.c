@@ -1,8 +1,8 @@
 #include "components/cupti_pm_sampling/devices.h"
 
 #include "components/cupti_pm_sampling/history.h"
-#include "cuda/sampler.h"
-#include "cuda/subscriber.h"
+#include "gpu/cuda/sampler.h"
+#include "gpu/cuda/subscriber.h"
 #include "support/clock.h"
 #include "support/locks.h"
 

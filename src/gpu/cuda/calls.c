@@ -1,0 +1,186 @@
+#include "gpu/cuda/calls.h"
+
+#include "gpu/cuda/demangle.h"
+#include "support/compiler.h"
+
+enum {
+    MOST_CALLBACK_IDS = 2048
+};
+
+/* The variants of a call share the first members of their parameters. */
+typedef void decoder(const struct gpu_call *call, struct decoded_call *out);
+
+static void set_kernel(const struct gpu_call *call, struct decoded_call *out, CUfunction handle,
+                       const CUlaunchConfig *config) {
+    const char *symbol = call->data->symbolName;
+    const struct kernel_name *name = symbol ? kernel_name_of(symbol) : NULL;
+    out->kernel = (tmr_kernel){sizeof(tmr_kernel),
+                               handle,
+                               name ? name->readable : "",
+                               name ? name->mangled : "",
+                               {config->gridDimX, config->gridDimY, config->gridDimZ},
+                               {config->blockDimX, config->blockDimY, config->blockDimZ},
+                               config->sharedMemBytes};
+    out->call.kernel = &out->kernel;
+    out->call.stream = config->hStream;
+}
+
+static void decode_launch(const struct gpu_call *call, struct decoded_call *out) {
+    const cuLaunchCooperativeKernel_params *in = call->data->functionParams;
+    set_kernel(call, out, in->f,
+               &(CUlaunchConfig){in->gridDimX, in->gridDimY, in->gridDimZ, in->blockDimX,
+                                 in->blockDimY, in->blockDimZ, in->sharedMemBytes, in->hStream,
+                                 NULL, 0});
+}
+
+static void decode_launch_ex(const struct gpu_call *call, struct decoded_call *out) {
+    const cuLaunchKernelEx_params *in = call->data->functionParams;
+    if (in->config)
+        set_kernel(call, out, in->f, in->config);
+}
+
+static void decode_graph(const struct gpu_call *call, struct decoded_call *out) {
+    out->call.stream = ((const cuGraphLaunch_params *)call->data->functionParams)->hStream;
+}
+
+static void set_bytes(struct decoded_call *out, uint64_t bytes) {
+    out->bytes = bytes;
+    out->call.bytes = &out->bytes;
+}
+
+static bool name_has(const struct gpu_call *call, const char *part) {
+    return strstr(call->data->functionName, part) != NULL;
+}
+
+static void decode_copy(const struct gpu_call *call, struct decoded_call *out) {
+    const cuMemcpyAsync_params *in = call->data->functionParams;
+    set_bytes(out, in->ByteCount);
+    out->call.stream = name_has(call, "Async") ? in->hStream : NULL;
+}
+
+static void decode_fill(const struct gpu_call *call, struct decoded_call *out) {
+    const cuMemsetD32Async_params *in = call->data->functionParams;
+    set_bytes(out, in->N << (name_has(call, "D32") ? 2 : name_has(call, "D16")));
+    out->call.stream = name_has(call, "Async") ? in->hStream : NULL;
+}
+
+static void decode_allocation(const struct gpu_call *call, struct decoded_call *out) {
+    const cuMemAllocAsync_params *in = call->data->functionParams;
+    const cuMemAllocFromPoolAsync_params *pooled = call->data->functionParams;
+    if (!name_has(call, "Pitch"))
+        set_bytes(out, in->bytesize);
+    if (name_has(call, "Async"))
+        out->call.stream = name_has(call, "Pool") ? pooled->hStream : in->hStream;
+    if (call->data->callbackSite == CUPTI_API_EXIT && !call->failed && in->dptr) {
+        out->address = *in->dptr;
+        out->call.address = &out->address;
+    }
+}
+
+static void decode_free(const struct gpu_call *call, struct decoded_call *out) {
+    const cuMemFreeAsync_params *in = call->data->functionParams;
+    out->address = in->dptr;
+    out->call.address = &out->address;
+    out->call.stream = name_has(call, "Async") ? in->hStream : NULL;
+}
+
+/* The first that fits counts. A name that ends in '*' is a prefix; others may have a suffix from
+ * '_'. */
+static const struct family {
+    const char *name;
+    enum gpu_call_kind kind;
+    decoder *decode;
+} families[] = {{"cuLaunchKernel", CALL_KERNEL, decode_launch},
+                {"cuLaunchCooperativeKernel", CALL_KERNEL, decode_launch},
+                {"cuLaunchKernelEx", CALL_KERNEL, decode_launch_ex},
+                {"cuLaunchHostFunc*", CALL_IGNORED, NULL},
+                {"cuLaunch*", CALL_KERNEL, NULL},
+                {"cuGraphLaunch", CALL_GRAPH, decode_graph},
+                {"cuMemcpy", CALL_COPY, decode_copy},
+                {"cuMemcpyAsync", CALL_COPY, decode_copy},
+                {"cuMemcpyHtoD*", CALL_COPY, decode_copy},
+                {"cuMemcpyDtoH*", CALL_COPY, decode_copy},
+                {"cuMemcpyDtoD*", CALL_COPY, decode_copy},
+                {"cuMemcpy*", CALL_COPY, NULL},
+                {"cuMemsetD8*", CALL_FILL, decode_fill},
+                {"cuMemsetD16*", CALL_FILL, decode_fill},
+                {"cuMemsetD32*", CALL_FILL, decode_fill},
+                {"cuMemset*", CALL_FILL, NULL},
+                {"cuMemAlloc*", CALL_ALLOCATE, decode_allocation},
+                {"cuMemHostAlloc", CALL_ALLOCATE, decode_allocation},
+                {"cuMemFree*", CALL_FREE, decode_free},
+                {"cuMemUnmap", CALL_RELEASE, NULL},
+                {"cuMemHostUnregister", CALL_RELEASE, NULL},
+                {"cuMemPoolTrimTo", CALL_RELEASE, NULL},
+                {"cuMemPoolDestroy", CALL_RELEASE, NULL},
+                {"cuArrayDestroy", CALL_RELEASE, NULL},
+                {"cuMipmappedArrayDestroy", CALL_RELEASE, NULL},
+                {"cuIpcCloseMemHandle", CALL_RELEASE, NULL},
+                {"cuModuleUnload", CALL_RELEASE, NULL},
+                {"cuLibraryUnload", CALL_RELEASE, NULL},
+                {"cuGraphExecDestroy", CALL_RELEASE, NULL},
+                {"cuDeviceGraphMemTrim", CALL_RELEASE, NULL},
+                {"cuStreamBeginCapture*", CALL_BEGIN_CAPTURE, NULL},
+                {"cuStreamBeginRecapture*", CALL_BEGIN_CAPTURE, NULL},
+                {"cuStreamEndCapture", CALL_END_CAPTURE, NULL},
+                {"cuGraphAddNode", CALL_CHANGE_GRAPH, NULL},
+                {"cuGraphInstantiate*", CALL_CHANGE_GRAPH, NULL},
+                {"cuGraphExecUpdate", CALL_CHANGE_GRAPH, NULL},
+                {"cuGraphExecChildGraphNodeSetParams", CALL_CHANGE_GRAPH, NULL},
+                {"cuGraphExecNodeSetParams", CALL_CHANGE_GRAPH, NULL},
+                {"cuGraphNodeSetEnabled", CALL_CHANGE_GRAPH, NULL},
+                {"cuCtxDestroy", CALL_DESTROY_CONTEXT, NULL},
+                {"cuDevicePrimaryCtxReset", CALL_RESET_DEVICE, NULL},
+                {"*", CALL_IGNORED, NULL}};
+
+static const struct family *family_by_id[MOST_CALLBACK_IDS];
+
+static const struct family *family_of(const char *function) {
+    for (const struct family *family = families;; family++) {
+        size_t length = strcspn(family->name, "*");
+        if (strncmp(function, family->name, length) == 0 &&
+            (family->name[length] == '*' || function[length] == '\0' || function[length] == '_'))
+            return family;
+    }
+}
+
+CUptiResult calls_enable(CUpti_SubscriberHandle subscriber) {
+    const CUpti_CallbackDomain driver = CUPTI_CB_DOMAIN_DRIVER_API;
+    CUptiResult result = CUPTI_SUCCESS;
+    for (CUpti_CallbackId id = 1; id < MOST_CALLBACK_IDS && result == CUPTI_SUCCESS; id++) {
+        const char *function = NULL;
+        if (cuda.cuptiGetCallbackName(driver, id, &function) != CUPTI_SUCCESS || !function)
+            continue;
+        family_by_id[id] = family_of(function);
+        if (family_by_id[id]->kind != CALL_IGNORED)
+            result = cuda.cuptiEnableCallback(1, subscriber, driver, id);
+    }
+    return result;
+}
+
+enum gpu_call_kind call_kind(CUpti_CallbackId id) {
+    return id < MOST_CALLBACK_IDS && family_by_id[id] ? family_by_id[id]->kind : CALL_IGNORED;
+}
+
+void call_decode(const struct gpu_call *call, struct decoded_call *decoded) {
+    decoded->call = (tmr_gpu_call){.size = sizeof(tmr_gpu_call),
+                                   .kind = (tmr_gpu_kind)call->kind,
+                                   .function = call->data->functionName,
+                                   .correlation = call->data->correlationId,
+                                   .context = call->data->context,
+                                   .failed = call->failed,
+                                   .captured = call->captured};
+    if (family_by_id[call->id]->decode)
+        family_by_id[call->id]->decode(call, decoded);
+}
+
+bool call_stream_is_capturing(const struct gpu_call *call) {
+    struct decoded_call decoded;
+    call_decode(call, &decoded);
+    CUstream stream = decoded.call.stream;
+    if (!stream && name_has(call, "_pt"))
+        stream = CU_STREAM_PER_THREAD;
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    return cuda.cuStreamIsCapturing(stream, &status) != CUDA_SUCCESS ||
+           status != CU_STREAM_CAPTURE_STATUS_NONE;
+}

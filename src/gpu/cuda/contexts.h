@@ -1,0 +1,34 @@
+/* The CUDA contexts that have been given work. */
+#ifndef TMR_GPU_CUDA_CONTEXTS_H
+#define TMR_GPU_CUDA_CONTEXTS_H
+
+#include "gpu/cuda/library.h"
+
+void contexts_add(CUcontext context);
+void contexts_remove(CUcontext context);
+
+/* From a cursor that starts at 0; NULL at the end. */
+CUcontext contexts_next(size_t *cursor);
+
+/* Makes a context current to the end of the block: snapshots and exit come on threads that have
+ * none. */
+#define WITH_CONTEXT(context)                                                                      \
+    bool context_pushed __attribute__((cleanup(context_pop), unused)) =                            \
+        cuda.cuCtxPushCurrent(context) == CUDA_SUCCESS
+void context_pop(const bool *pushed);
+
+/* To the end of the block, asking about events breaks no capture of this or another thread's. */
+#define RELAX_CAPTURE_MODE()                                                                       \
+    CUstreamCaptureMode capture_mode __attribute__((cleanup(capture_mode_exchange))) =             \
+        CU_STREAM_CAPTURE_MODE_RELAXED;                                                            \
+    capture_mode_exchange(&capture_mode)
+void capture_mode_exchange(CUstreamCaptureMode *mode);
+
+/* Waits for the context's work, however long that takes. */
+void context_drain(CUcontext context);
+
+/* These wait for the work queued so far, but give up on a kernel that never ends: false then. */
+bool context_wait(CUcontext context);
+void contexts_wait(void);
+
+#endif
