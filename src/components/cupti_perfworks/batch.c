@@ -1,7 +1,8 @@
 #include "components/cupti_perfworks/batch.h"
 
-#include "components/cupti_perfworks/slots.h"
+#include "gpu/cuda/contexts.h"
 #include "gpu/cuda/records.h"
+#include "support/clock.h"
 
 #include <stdlib.h>
 
@@ -22,10 +23,19 @@ struct cycle {
     bool needs_pass;
 };
 
-#define FOR_EACH_SLOT(slot, batch)                                                                 \
-    for (struct slot *slot = (batch)->slots,                                                       \
-                     *end = (batch)->slots_used ? (slot) + (batch)->slots_used : (slot);           \
-         (slot) != end; (slot)++)
+void batch_pause(struct batch *batch) {
+    if (batch->paused_at)
+        return;
+    context_drain(batch->ranges.context);
+    batch->paused_at = clock_now();
+}
+
+void batch_resume(struct batch *batch, const struct target *payer, uint64_t useful) {
+    uint64_t elapsed = batch->paused_at ? clock_now() - batch->paused_at : 0;
+    if (payer && elapsed > useful)
+        tmr_tool_time_add(payer->node, elapsed - useful);
+    batch->paused_at = 0;
+}
 
 /* ---- Cycles ---- */
 
@@ -57,10 +67,9 @@ static void restart(struct batch *batch, struct cycle *cycle) {
     }
 }
 
-static void drop_cycles(struct session *session, bool (*chosen)(const struct cycle *, const void *),
+static void drop_cycles(struct batch *batch, bool (*chosen)(const struct cycle *, const void *),
                         const void *key) {
-    struct batch *batch = &session->batch;
-    FOR_EACH_SLOT(slot, batch) {
+    FOR_EACH_SLOT(slot, &batch->slots) {
         if (slot->state == SLOT_FILLING && slot->cycle && chosen(slot->cycle, key))
             slot->state = SLOT_DONE;
     }
@@ -78,78 +87,76 @@ static bool is_running(const struct cycle *cycle, const void *unused) {
     return cycle->lap == LAP_COUNTED;
 }
 
-void batch_drop_cycle(struct session *session, const struct target *lead) {
-    drop_cycles(session, is_led_by, lead);
+void batch_drop_cycle(struct batch *batch, const struct target *lead) {
+    drop_cycles(batch, is_led_by, lead);
 }
 
-void batch_drop_running_laps(struct session *session) {
-    drop_cycles(session, is_running, NULL);
+void batch_drop_running_laps(struct batch *batch) {
+    drop_cycles(batch, is_running, NULL);
 }
 
-void batch_forget(struct session *session) {
-    batch_drop_cycle(session, NULL);
-    FOR_EACH_SLOT(slot, &session->batch) {
+void batch_forget(struct batch *batch) {
+    batch_drop_cycle(batch, NULL);
+    FOR_EACH_SLOT(slot, &batch->slots) {
         slot->state = SLOT_DONE;
     }
 }
 
-static void miss_unrecorded(struct session *session) {
-    FOR_EACH_SLOT(slot, &session->batch) {
+static void miss_unrecorded(struct batch *batch) {
+    FOR_EACH_SLOT(slot, &batch->slots) {
         if (slot->state != SLOT_DONE)
             target_miss(slot->target);
     }
-    batch_forget(session);
+    batch_forget(batch);
 }
 
-/* ---- The profiler. With a failure, the batch is empty afterwards. ---- */
+/* ---- The profiler ---- */
 
-static void set_open(struct session *session, struct slot *slot) {
-    if (session->plan.patched && !slot != !session->batch.open)
+static void set_open(struct batch *batch, struct slot *slot) {
+    if (batch->plan.patched && !slot != !batch->open_slot)
         records_serialize(slot != NULL);
-    session->batch.open = slot;
-    session->open = slot ? slot->target : NULL;
+    batch->open_slot = slot;
+    batch->open = slot ? slot->target : NULL;
 }
 
-void batch_abandon(struct session *session) {
-    struct batch *batch = &session->batch;
-    set_open(session, NULL);
-    batch_drop_cycle(session, NULL);
-    miss_unrecorded(session);
-    free(batch->slots);
-    *batch = (struct batch){.cycles = batch->cycles, .arena = batch->arena};
+void batch_abandon(struct batch *batch) {
+    set_open(batch, NULL);
+    batch_drop_cycle(batch, NULL);
+    miss_unrecorded(batch);
+    free(batch->slots.list);
+    batch->slots = (struct slots){0};
+    batch->pass = batch->stops = batch->openings = batch->laps_running = 0;
 }
 
-void batch_close(struct session *session) {
-    if (!session->batch.open)
-        return;
-    session_pause(session);
-    if (session_check(session, ranges_close(&session->ranges)))
-        set_open(session, NULL);
+CUptiResult batch_close(struct batch *batch) {
+    if (batch->open_slot) {
+        batch_pause(batch);
+        CUPTI_TRY(ranges_close(&batch->ranges));
+        set_open(batch, NULL);
+    }
+    return CUPTI_SUCCESS;
 }
 
-static bool next_pass(struct session *session) {
-    struct batch *batch = &session->batch;
+static CUptiResult next_pass(struct batch *batch) {
     bool whole = true;
-    batch_close(session);
-    session_pause(session);
-    if (session->failed || !session_check(session, ranges_start(&session->ranges)) ||
-        !session_check(session, ranges_stop(&session->ranges, &whole)))
-        return false;
-    batch->pass = (batch->pass + 1) % session->passes;
+    CUPTI_TRY(batch_close(batch));
+    batch_pause(batch);
+    CUPTI_TRY(ranges_start(&batch->ranges));
+    CUPTI_TRY(ranges_stop(&batch->ranges, &whole));
+    batch->pass = (batch->pass + 1) % batch->passes;
     batch->stops++;
     batch->openings = 0;
     if (!whole) {
         tmr_diagnose(TMR_WARNING, "gpu_ranges_dropped",
                      "CUPTI dropped ranges; the nodes that may lack them are flagged uncounted");
-        miss_unrecorded(session);
+        miss_unrecorded(batch);
     }
-    return true;
+    return CUPTI_SUCCESS;
 }
 
-void batch_collect(struct session *session) {
-    struct batch *batch = &session->batch;
+CUptiResult batch_collect(struct batch *batch) {
     bool any_undecoded = false;
-    FOR_EACH_SLOT(slot, batch) {
+    FOR_EACH_SLOT(slot, &batch->slots) {
         if (slot->state == SLOT_FILLING && !slot->cycle) {
             slot->state = SLOT_COMPLETE;
             slot->completed_at = batch->stops;
@@ -157,20 +164,19 @@ void batch_collect(struct session *session) {
         any_undecoded |= slot->state == SLOT_COMPLETE && slot->completed_at == batch->stops;
     }
     if (any_undecoded && batch->laps_running == 0)
-        (void)next_pass(session);
-    slots_record(session);
+        CUPTI_TRY(next_pass(batch));
+    return slots_record(&batch->slots, &batch->plan, &batch->ranges, batch->stops);
 }
 
 /* Records what is complete, and loses the rest. */
-static bool clear(struct session *session) {
-    struct batch *batch = &session->batch;
-    session_pause(session);
-    batch_drop_cycle(session, NULL);
-    batch_collect(session);
+static CUptiResult clear(struct batch *batch) {
+    batch_pause(batch);
+    batch_drop_cycle(batch, NULL);
+    CUPTI_TRY(batch_collect(batch));
     if (batch->openings > 0)
-        (void)next_pass(session);
-    batch->slots_used = 0;
-    return !session->failed && session_check(session, ranges_clear(&session->ranges));
+        CUPTI_TRY(next_pass(batch));
+    batch->slots.used = 0;
+    return ranges_clear(&batch->ranges);
 }
 
 static bool can_grow(const struct ranges *ranges, const size_t *capacity) {
@@ -178,57 +184,55 @@ static bool can_grow(const struct ranges *ranges, const size_t *capacity) {
            (capacity != &ranges->most_tags || ranges->data.size <= LARGEST_DATA_BYTES / GROWTH);
 }
 
-static void grow(struct session *session, size_t *capacity) {
-    if (!clear(session))
-        return;
-    ranges_disable(&session->ranges);
-    batch_abandon(session);
+static CUptiResult grow(struct batch *batch, size_t *capacity) {
+    CUPTI_TRY(clear(batch));
+    ranges_disable(&batch->ranges);
+    batch_abandon(batch);
     *capacity *= GROWTH;
-    (void)session_check(session, ranges_enable(&session->ranges));
+    return ranges_enable(&batch->ranges);
 }
 
 /* ---- Laps as passes ---- */
 
 /* Before a new cycle. Clearing costs the other cycles their passes, so it waits for a moment when
  * there are few, or else makes more room. */
-static void tidy(struct session *session) {
-    struct ranges *ranges = &session->ranges;
-    size_t used = session->batch.slots_used;
-    size_t filling = used >= ranges->most_tags / 8 ? slots_filling(&session->batch) : SIZE_MAX;
+static CUptiResult tidy(struct batch *batch) {
+    struct ranges *ranges = &batch->ranges;
+    size_t used = batch->slots.used;
+    size_t filling = used >= ranges->most_tags / 8 ? slots_filling(&batch->slots) : SIZE_MAX;
     bool crowded = used >= ranges->most_tags / 2;
     if (crowded && filling > used / 8 && can_grow(ranges, &ranges->most_tags))
-        grow(session, &ranges->most_tags);
-    else if (filling == 0 || (crowded && filling <= used / 2))
-        (void)clear(session);
+        return grow(batch, &ranges->most_tags);
+    return filling == 0 || (crowded && filling <= used / 2) ? clear(batch) : CUPTI_SUCCESS;
 }
 
 /* A replay's first run is the one that is timed, and the first pass disturbs it least. */
-static bool suits(const struct session *session, const struct cycle *cycle) {
-    const struct batch *batch = &session->batch;
+static bool suits(const struct batch *batch, const struct cycle *cycle) {
     return !(cycle->passes >> batch->pass & 1) &&
-           batch->openings < session->ranges.most_openings / 2 &&
+           batch->openings < batch->ranges.most_openings / 2 &&
            (cycle->lead->replay != FIRST_RUN || batch->pass == 0);
 }
 
-static void begin_lap(struct session *session, struct cycle *cycle) {
-    struct batch *batch = &session->batch;
+static CUptiResult begin_lap(struct batch *batch, struct cycle *cycle) {
     if (cycle->lead->replay != NOT_REPLAYING)
-        batch_drop_running_laps(session);
+        batch_drop_running_laps(batch);
     cycle->lap = LAP_PASSED_OVER;
     if (!cycle->passes && batch->laps_running == 0)
-        tidy(session);
-    while (!suits(session, cycle))
-        if (batch->laps_running > 0 || !next_pass(session))
-            return;
-    cycle->lap = session->failed ? LAP_PASSED_OVER : LAP_COUNTED;
-    batch->laps_running += !session->failed;
+        CUPTI_TRY(tidy(batch));
+    while (!suits(batch, cycle)) {
+        if (batch->laps_running > 0)
+            return CUPTI_SUCCESS;
+        CUPTI_TRY(next_pass(batch));
+    }
+    cycle->lap = LAP_COUNTED;
+    batch->laps_running++;
+    return CUPTI_SUCCESS;
 }
 
-static void take_pass(struct session *session, struct cycle *cycle) {
-    struct batch *batch = &session->batch;
+static void take_pass(struct batch *batch, struct cycle *cycle) {
     cycle->passes |= UINT64_C(1) << batch->pass;
-    bool complete = (size_t)__builtin_popcountll(cycle->passes) == session->passes;
-    FOR_EACH_SLOT(slot, batch) {
+    bool complete = (size_t)__builtin_popcountll(cycle->passes) == batch->passes;
+    FOR_EACH_SLOT(slot, &batch->slots) {
         if (slot->cycle != cycle || slot->state != SLOT_FILLING)
             continue;
         slot_end_pass(slot, batch->pass);
@@ -240,21 +244,21 @@ static void take_pass(struct session *session, struct cycle *cycle) {
     batch->laps_running--;
 }
 
-void batch_end_lap(struct session *session, const struct target *lead) {
-    struct batch *batch = &session->batch;
+CUptiResult batch_end_lap(struct batch *batch, const struct target *lead) {
     struct cycle *cycle = find_cycle(batch, lead);
     if (!cycle || cycle->lap == LAP_IDLE)
-        return;
-    if (batch->open && batch->open->cycle == cycle)
-        batch_close(session);
+        return CUPTI_SUCCESS;
+    bool is_open = batch->open_slot && batch->open_slot->cycle == cycle;
+    CUptiResult result = is_open ? batch_close(batch) : CUPTI_SUCCESS;
     cycle->needs_pass = true;
-    if (cycle->lap == LAP_COUNTED)
-        take_pass(session, cycle);
+    if (cycle->lap == LAP_COUNTED && result == CUPTI_SUCCESS)
+        take_pass(batch, cycle);
     cycle->lap = LAP_IDLE;
+    return result;
 }
 
-bool batch_needs_pass(struct session *session, const struct target *lead) {
-    struct cycle *cycle = find_cycle(&session->batch, lead);
+bool batch_needs_pass(struct batch *batch, const struct target *lead) {
+    struct cycle *cycle = find_cycle(batch, lead);
     bool needed = cycle && cycle->needs_pass;
     if (cycle)
         cycle->needs_pass = false;
@@ -265,76 +269,84 @@ bool batch_needs_pass(struct session *session, const struct target *lead) {
 
 static struct slot *find_slot(const struct batch *batch, const struct target *target,
                               const struct cycle *cycle) {
-    FOR_EACH_SLOT(slot, batch) {
+    FOR_EACH_SLOT(slot, &batch->slots) {
         if (slot->target == target && slot->cycle == cycle && slot->state == SLOT_FILLING)
             return slot;
     }
     return NULL;
 }
 
+/* The capacity that a range for this target would exceed; NULL if there is room. */
+static size_t *exhausted_capacity(struct batch *batch, const struct target *target,
+                                  const struct cycle *cycle) {
+    struct ranges *ranges = &batch->ranges;
+    if (batch->openings == ranges->most_openings)
+        return &ranges->most_openings;
+    bool needs_tag = batch->slots.used == ranges->most_tags && !find_slot(batch, target, cycle);
+    return needs_tag ? &ranges->most_tags : NULL;
+}
+
 /* In the middle of a lap that serves as a pass, more room costs that lap. */
-static enum batch_outcome make_room(struct session *session, const struct cycle *cycle,
-                                    size_t *capacity) {
-    if (!cycle)
-        return clear(session) ? BATCH_COUNTING : BATCH_MISSED;
-    if (can_grow(&session->ranges, capacity)) {
-        grow(session, capacity);
-        return BATCH_OTHER_LAP;
+static CUptiResult give_up_lap(struct batch *batch, size_t *capacity, enum batch_outcome *outcome) {
+    if (can_grow(&batch->ranges, capacity)) {
+        *outcome = BATCH_OTHER_LAP;
+        return grow(batch, capacity);
     }
     tmr_diagnose(TMR_WARNING, "too_many_ranges",
                  "counters that need several passes follow at most %zu nodes and %d switches in a "
                  "lap; put them on fewer regions, or set TMR_GPU_REPLAY=kernel",
-                 session->ranges.most_tags, LARGEST_CAPACITY);
-    return BATCH_MISSED;
+                 batch->ranges.most_tags, LARGEST_CAPACITY);
+    return CUPTI_SUCCESS;
 }
 
-static enum batch_outcome open_range(struct session *session, struct target *target,
-                                     const struct cycle *cycle) {
-    struct batch *batch = &session->batch;
-    struct ranges *ranges = &session->ranges;
-    enum batch_outcome outcome = BATCH_COUNTING;
-    if (batch->openings == ranges->most_openings)
-        outcome = make_room(session, cycle, &ranges->most_openings);
-    else if (batch->slots_used == ranges->most_tags && !find_slot(batch, target, cycle))
-        outcome = make_room(session, cycle, &ranges->most_tags);
-    if (outcome != BATCH_COUNTING)
-        return outcome;
-    if (!batch->slots && !(batch->slots = calloc(ranges->most_tags, sizeof *batch->slots)))
-        return BATCH_MISSED;
+static CUptiResult open_range(struct batch *batch, struct target *target, const struct cycle *cycle,
+                              enum batch_outcome *outcome) {
+    struct slots *slots = &batch->slots;
+    size_t *exhausted = exhausted_capacity(batch, target, cycle);
+    if (exhausted && cycle)
+        return give_up_lap(batch, exhausted, outcome);
+    if (exhausted)
+        CUPTI_TRY(clear(batch));
+    if (!slots->list && !(slots->list = calloc(batch->ranges.most_tags, sizeof *slots->list)))
+        return CUPTI_SUCCESS;
 
     struct slot *slot = find_slot(batch, target, cycle);
     if (!slot)
-        *(slot = &batch->slots[batch->slots_used++]) = (struct slot){target, cycle};
-    session_pause(session);
-    set_open(session, slot);
+        *(slot = &slots->list[slots->used++]) = (struct slot){target, cycle};
+    batch_pause(batch);
+    set_open(batch, slot);
     slot->now.openings++;
     batch->openings++;
-    bool opened = session_check(session, ranges_start(ranges)) &&
-                  session_check(session, ranges_open(ranges, (size_t)(slot - batch->slots)));
-    return opened ? BATCH_COUNTING : BATCH_MISSED;
+    CUPTI_TRY(ranges_start(&batch->ranges));
+    CUPTI_TRY(ranges_open(&batch->ranges, (size_t)(slot - slots->list)));
+    *outcome = BATCH_COUNTING;
+    return CUPTI_SUCCESS;
 }
 
-enum batch_outcome batch_open(struct session *session, const struct work *work) {
-    const struct slot *open = session->batch.open;
-    if (open && open->target == work->target && open->state == SLOT_FILLING)
-        return BATCH_COUNTING;
-    batch_close(session);
-    struct cycle *cycle = NULL;
-    if (session->passes > 1) {
-        work->target->awaits_passes = true;
-        if (!work->lead || !work->lead->lap_is_open ||
-            !(cycle = cycle_of(&session->batch, work->lead)))
-            return BATCH_MISSED;
-        if (cycle->lap == LAP_IDLE)
-            begin_lap(session, cycle);
-        if (cycle->lap != LAP_COUNTED)
-            return BATCH_OTHER_LAP;
-    }
-    return session->failed ? BATCH_MISSED : open_range(session, work->target, cycle);
+CUptiResult batch_open(struct batch *batch, const struct work *work, enum batch_outcome *outcome) {
+    bool is_open = batch->open == work->target && batch->open_slot->state == SLOT_FILLING;
+    *outcome = is_open ? BATCH_COUNTING : BATCH_MISSED;
+    if (is_open)
+        return CUPTI_SUCCESS;
+    CUPTI_TRY(batch_close(batch));
+    if (batch->passes == 1)
+        return open_range(batch, work->target, NULL, outcome);
+
+    work->target->awaits_passes = true;
+    struct cycle *cycle =
+        work->lead && work->lead->lap_is_open ? cycle_of(batch, work->lead) : NULL;
+    if (!cycle)
+        return CUPTI_SUCCESS;
+    if (cycle->lap == LAP_IDLE)
+        CUPTI_TRY(begin_lap(batch, cycle));
+    if (cycle->lap == LAP_COUNTED)
+        return open_range(batch, work->target, cycle, outcome);
+    *outcome = BATCH_OTHER_LAP;
+    return CUPTI_SUCCESS;
 }
 
-void batch_note_work(struct session *session, const struct work *work, bool is_graph) {
-    struct slot *slot = session->batch.open;
+void batch_note_work(struct batch *batch, const struct work *work, bool is_graph) {
+    struct slot *slot = batch->open_slot;
     slot->now.fingerprint += work->fingerprint;
     slot->now.launches++;
     slot->has_graph |= is_graph;

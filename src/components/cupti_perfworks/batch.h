@@ -1,13 +1,15 @@
-/* The ranges that a session has made since its data was last cleared.
+/* A context's range profiler, and the ranges that it has made since its data was last cleared.
  *
- * Each target's work goes into a slot, whose index is its ranges' tag. If the set needs several
- * passes, a lead's laps go round a cycle: each lap takes one pass that the cycle lacks, and when it
- * has them all, its slots hold one lap's values.
+ * Each target's work goes into a slot. If the set needs several passes, a lead's laps go round a
+ * cycle: each lap takes one pass that the cycle lacks, and when it has them all, its slots hold one
+ * lap's values.
+ *
+ * After any error, call batch_abandon() before all else.
  */
 #ifndef TMR_COMPONENTS_CUPTI_PERFWORKS_BATCH_H
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_BATCH_H
 
-#include "components/cupti_perfworks/targets.h"
+#include "components/cupti_perfworks/slots.h"
 #include "support/arena.h"
 #include "support/index.h"
 
@@ -15,12 +17,16 @@ enum {
     MOST_PASSES = 63
 };
 
-struct session;
-
-/* All zeros is empty. */
+/* All zeros is empty. The atomic fields may be read without the owner's lock. */
 struct batch {
-    struct slot *slots, *open;
-    size_t slots_used;
+    struct metric_plan plan;
+    struct ranges ranges;
+    _Atomic size_t passes; /* 0 until the profiler is enabled */
+    uint64_t paused_at;
+
+    struct slots slots;
+    struct slot *open_slot;
+    _Atomic(struct target *) open; /* that slot's */
 
     size_t pass;     /* of the config's, counted from when the profiler was enabled */
     uint64_t stops;  /* of the profiler */
@@ -31,6 +37,11 @@ struct batch {
     size_t laps_running; /* while there are any, the pass must not end */
 };
 
+/* Before the profiler is touched: waits for the context's work, which is the program's own time.
+ * The time from then to the resumption, less `useful`, is the payer's tool time. */
+void batch_pause(struct batch *batch);
+void batch_resume(struct batch *batch, const struct target *payer, uint64_t useful);
+
 enum batch_outcome {
     BATCH_MISSED,
     BATCH_COUNTING,
@@ -38,26 +49,26 @@ enum batch_outcome {
 };
 
 /* Gives the context's next work to a target. */
-enum batch_outcome batch_open(struct session *session, const struct work *work);
-void batch_close(struct session *session);
+CUptiResult batch_open(struct batch *batch, const struct work *work, enum batch_outcome *outcome);
+CUptiResult batch_close(struct batch *batch);
 
 /* After work has gone into the open range. */
-void batch_note_work(struct session *session, const struct work *work, bool is_graph);
+void batch_note_work(struct batch *batch, const struct work *work, bool is_graph);
 
-void batch_end_lap(struct session *session, const struct target *lead);
+CUptiResult batch_end_lap(struct batch *batch, const struct target *lead);
 
 /* Whether the lead has had a lap, since this was last asked, whose work still lacks passes. */
-bool batch_needs_pass(struct session *session, const struct target *lead);
+bool batch_needs_pass(struct batch *batch, const struct target *lead);
 
 /* These forget the passes that cycles have taken so far. A NULL lead stands for all. */
-void batch_drop_cycle(struct session *session, const struct target *lead);
-void batch_drop_running_laps(struct session *session);
+void batch_drop_cycle(struct batch *batch, const struct target *lead);
+void batch_drop_running_laps(struct batch *batch);
 
 /* Records all the values that can be had now. */
-void batch_collect(struct session *session);
+CUptiResult batch_collect(struct batch *batch);
 
-/* Forgets what was not recorded, with no call to CUPTI; the first flags it as missed. */
-void batch_abandon(struct session *session);
-void batch_forget(struct session *session);
+/* Forgets what was not recorded, with no call to the profiler; the first flags it as missed. */
+void batch_abandon(struct batch *batch);
+void batch_forget(struct batch *batch);
 
 #endif

@@ -28,21 +28,22 @@ static bool is_captured(const struct gpu_call *call) {
 
 static enum batch_outcome switch_range(struct session *session, const struct gpu_call *call,
                                        const struct work *work) {
-    bool is_settled = session->open == work->target && (!work->target || session->passes == 1);
+    bool is_settled =
+        session->batch.open == work->target && (!work->target || session->batch.passes == 1);
     if (is_settled || session->failed)
         return is_settled ? BATCH_COUNTING : BATCH_MISSED;
     if (is_captured(call) || (work->target && !session_acquire(session, work->region)))
         return BATCH_MISSED;
     USE(session);
-    const struct target *payer = work->region ? work->region : session->open;
+    const struct target *payer = work->region ? work->region : session->batch.open;
     enum batch_outcome outcome = BATCH_MISSED;
     if (gpu_is_capturing() || !session_is_ready(session))
         return outcome;
     if (work->target)
-        outcome = batch_open(session, work);
+        (void)session_check(session, batch_open(&session->batch, work, &outcome));
     else
-        batch_close(session);
-    session_resume(session, payer, 0);
+        (void)session_check(session, batch_close(&session->batch));
+    batch_resume(&session->batch, payer, 0);
     return outcome;
 }
 
@@ -71,12 +72,12 @@ void counters_on_enter(const struct gpu_call *call) {
         outcome = BATCH_COUNTING;
     /* Patching misses a graph anyway, and serialized tracing loses some of its times. */
     this_call.runs_concurrently = call->kind == CALL_GRAPH && outcome == BATCH_COUNTING &&
-                                  work.target && session->plan.patched;
+                                  work.target && session->batch.plan.patched;
     if (this_call.runs_concurrently)
         records_serialize(false);
     this_call.work = work;
     this_call.account =
-        work.target ? misses_account_for(call, &work, outcome, session ? session->passes : 0)
+        work.target ? misses_account_for(call, &work, outcome, session ? session->batch.passes : 0)
                     : NULL;
     this_call.outcome = outcome;
     this_call.began = options.per_kernel ? clock_now() : 0;
@@ -87,20 +88,20 @@ void counters_on_enter(const struct gpu_call *call) {
 /* False if the work ran outside its range after all. A kernel's own range ends with it. */
 static bool note_in_range(struct session *session, const struct gpu_call *call,
                           const struct work *work) {
-    if (session->passes == 1 && !work->target->is_kernel && call->kind != CALL_GRAPH &&
-        !session->plan.patched)
-        return session->open == work->target;
+    if (session->batch.passes == 1 && !work->target->is_kernel && call->kind != CALL_GRAPH &&
+        !session->batch.plan.patched)
+        return session->batch.open == work->target;
     USE(session);
-    if (session->open != work->target)
+    if (session->batch.open != work->target)
         return false;
     if (!call->failed && !call->captured)
-        batch_note_work(session, work, call->kind == CALL_GRAPH);
+        batch_note_work(&session->batch, work, call->kind == CALL_GRAPH);
     if (work->target->is_kernel && !gpu_is_capturing())
-        batch_close(session);
-    if (session->plan.patched ||
-        (session->paused_at && session->paused_at - this_call.began < SHORT_KERNEL))
+        (void)session_check(session, batch_close(&session->batch));
+    if (session->batch.plan.patched ||
+        (session->batch.paused_at && session->batch.paused_at - this_call.began < SHORT_KERNEL))
         target_distort(work->region);
-    session_resume(session, work->region, 0);
+    batch_resume(&session->batch, work->region, 0);
     return true;
 }
 
@@ -137,7 +138,7 @@ static void account_for(const struct gpu_call *call, const struct work *work,
 /* Another thread has opened its range while this call was on its way. */
 static void flag_intrusion(const struct gpu_call *call, const struct target *own) {
     const struct session *session = call->data->context ? session_find(call->data->context) : NULL;
-    const struct target *open = session ? session->open : NULL;
+    const struct target *open = session ? session->batch.open : NULL;
     if (open && open != own && !call->failed && !call->captured)
         tmr_node_flag(open->node, "mixed");
 }

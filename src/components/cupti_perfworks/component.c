@@ -50,11 +50,11 @@ static void settle(bool for_good) {
         targets_visit(miss_after_failure, NULL);
     for (struct session *session = sessions_first(); session; session = session->next) {
         USE(session);
-        size_t passes = session->plan.config.passes;
+        size_t passes = session->batch.plan.config.passes;
         if (passes == 1)
-            targets_visit(record_idle_laps, &session->plan);
+            targets_visit(record_idle_laps, &session->batch.plan);
         if (passes > 1 && for_good)
-            targets_visit(warn_of_too_few_laps, &session->plan);
+            targets_visit(warn_of_too_few_laps, &session->batch.plan);
     }
 }
 
@@ -62,10 +62,9 @@ static void report_misses(bool at_end) {
     size_t passes = 0;
     for (struct session *session = sessions_first(); session; session = session->next) {
         USE(session);
-        if (session->plan.config.passes > passes)
-            passes = session->plan.config.passes;
+        if (session->batch.plan.config.passes > passes)
+            passes = session->batch.plan.config.passes;
     }
-    records_flush();
     misses_report(passes, at_end);
 }
 
@@ -81,10 +80,10 @@ static void before_capture(void) {
     gate_leave();
     for (struct session *session = sessions_first(); session; session = session->next) {
         USE(session);
-        const struct target *payer = session->open;
+        const struct target *payer = session->batch.open;
         if (payer && session_is_ready(session)) {
-            batch_close(session);
-            session_resume(session, payer, 0);
+            (void)session_check(session, batch_close(&session->batch));
+            batch_resume(&session->batch, payer, 0);
         }
     }
 }
@@ -131,17 +130,18 @@ static void stop(void *context, void *lap, tmr_node *node) {
     struct target *region = ((const struct target_lap *)lap)->region;
     target_stop_lap(lap);
     for (struct session *session = sessions_first(); region && session; session = session->next) {
-        bool ends_pass = session->passes > 1 && region->lead == region && !options.replays_kernels;
-        if (session->open != region && !ends_pass)
+        bool ends_pass =
+            session->batch.passes > 1 && region->lead == region && !options.replays_kernels;
+        if (session->batch.open != region && !ends_pass)
             continue;
         USE(session);
         if (!session_is_ready(session))
             continue;
-        if (session->open == region)
-            batch_close(session);
+        if (session->batch.open == region)
+            (void)session_check(session, batch_close(&session->batch));
         if (ends_pass)
-            batch_end_lap(session, region);
-        session_resume(session, region, 0);
+            (void)session_check(session, batch_end_lap(&session->batch, region));
+        batch_resume(&session->batch, region, 0);
     }
 }
 
@@ -151,10 +151,10 @@ static void flush(void *context) {
         USE(session);
         if (gpu_is_capturing())
             return;
-        const struct target *payer = session->open;
+        const struct target *payer = session->batch.open;
         if (session_is_ready(session) && session_comes_to_rest(session))
-            batch_collect(session);
-        session_resume(session, payer, 0);
+            (void)session_check(session, batch_collect(&session->batch));
+        batch_resume(&session->batch, payer, 0);
     }
     settle(false);
     report_misses(false);
@@ -171,7 +171,7 @@ static void forget(struct target *target, void *unused) {
 static void reset(void *context) {
     for (struct session *session = sessions_first(); session; session = session->next) {
         USE(session);
-        batch_forget(session);
+        batch_forget(&session->batch);
     }
     targets_visit(forget, NULL);
     misses_forget();

@@ -20,9 +20,9 @@ bool kernel_replay_begin(struct session *session, const struct gpu_call *call,
     USE(session);
     if (!session_is_ready(session))
         return false;
-    session_pause(session);
-    if (!session_check(session, start(&session->ranges))) {
-        session_resume(session, work->region, 0);
+    batch_pause(&session->batch);
+    if (!session_check(session, start(&session->batch.ranges))) {
+        batch_resume(&session->batch, work->region, 0);
         return false;
     }
     tracer_begin_replay(call->data->correlationId);
@@ -33,12 +33,13 @@ static CUptiResult read_values(struct session *session, double *values, bool *ha
     size_t count = 0;
     context_drain(session->context);
     if (needs_outer_range())
-        CUPTI_TRY(ranges_close(&session->ranges));
-    CUPTI_TRY(ranges_stop(&session->ranges, has_values));
-    CUPTI_TRY(ranges_count(&session->ranges, &count));
+        CUPTI_TRY(ranges_close(&session->batch.ranges));
+    CUPTI_TRY(ranges_stop(&session->batch.ranges, has_values));
+    CUPTI_TRY(ranges_count(&session->batch.ranges, &count));
     if ((*has_values &= count == 1))
-        CUPTI_TRY(counter_config_evaluate(&session->plan.config, session->ranges.data, 0, values));
-    return ranges_clear(&session->ranges);
+        CUPTI_TRY(counter_config_evaluate(&session->batch.plan.config, session->batch.ranges.data,
+                                          0, values));
+    return ranges_clear(&session->batch.ranges);
 }
 
 uint64_t kernel_replay_end(struct session *session, const struct gpu_call *call,
@@ -46,16 +47,17 @@ uint64_t kernel_replay_end(struct session *session, const struct gpu_call *call,
     USE(session);
     double values[MOST_COUNTER_METRICS];
     bool has_values = false;
-    has_values = session->ranges.started &&
+    has_values = session->batch.ranges.started &&
                  session_check(session, read_values(session, values, &has_values)) && has_values;
-    double measured = has_values ? metric_plan_quantity(&session->plan, values, DURATION) : NAN;
+    double measured =
+        has_values ? metric_plan_quantity(&session->batch.plan, values, DURATION) : NAN;
     uint64_t duration = isfinite(measured) ? (uint64_t)measured : 0;
     if (has_values)
         work->target->has_values = true;
     if (!call->failed &&
-        !(has_values && metric_plan_record(&session->plan, work->target->node, values, 1, 1)))
+        !(has_values && metric_plan_record(&session->batch.plan, work->target->node, values, 1, 1)))
         target_miss(work->target);
     tracer_end_replay(duration);
-    session_resume(session, work->region, duration);
+    batch_resume(&session->batch, work->region, duration);
     return duration;
 }

@@ -2,6 +2,7 @@
 
 #include "components/cupti_perfworks/options.h"
 #include "components/gpu_settings.h"
+#include "gpu/cuda/records.h"
 #include "support/cuda_start.h"
 #include "support/procfs.h"
 
@@ -57,7 +58,7 @@ struct amount {
 struct balance {
     size_t passes;
     struct amount all, missed[CAUSE_COUNT];
-    bool has_hope, has_failed;
+    bool has_misses, has_hope, has_failed;
 };
 
 static void add(struct amount *amount, const struct work_account *account) {
@@ -80,6 +81,17 @@ static void add_target(struct target *target, void *context) {
         return;
     add(&balance->missed[cause_for(true, true, balance->passes)], &target->kernels);
     add(&balance->missed[cause_for(false, true, balance->passes)], &target->other_work);
+}
+
+static struct balance add_up(size_t passes) {
+    struct balance balance = {passes};
+    targets_visit(add_target, &balance);
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        add(&balance.all, &missed[cause]);
+        add(&balance.missed[cause], &missed[cause]);
+        balance.has_misses |= balance.missed[cause].launches > 0;
+    }
+    return balance;
 }
 
 /* ---- The message ---- */
@@ -161,15 +173,13 @@ static double weight_of(struct amount amount, const struct balance *balance) {
 }
 
 void misses_report(size_t passes, bool at_end) {
-    struct balance balance = {passes};
-    targets_visit(add_target, &balance);
-    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        add(&balance.all, &missed[cause]);
-        add(&balance.missed[cause], &missed[cause]);
-    }
+    struct balance balance = add_up(passes);
     bool is_too_early = !at_end && (balance.has_hope || balance.all.launches < MANY_LAUNCHES);
-    if (is_too_early || balance.has_failed) /* a failure has had its own message */
+    /* A failure has had its own message. */
+    if (!balance.has_misses || is_too_early || balance.has_failed)
         return;
+    records_flush(); /* only now are the launches' times needed */
+    balance = add_up(passes);
 
     double all_missed = 0;
     enum cause main_cause = 0;

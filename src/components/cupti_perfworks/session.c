@@ -2,7 +2,6 @@
 
 #include "components/cupti_perfworks/options.h"
 #include "gpu/cuda/contexts.h"
-#include "support/clock.h"
 
 #include <stdlib.h>
 
@@ -49,33 +48,13 @@ struct session *session_of(CUcontext context) {
     return session;
 }
 
-/* ---- Time ---- */
-
-void session_pause(struct session *session) {
-    if (session->paused_at)
-        return;
-    context_drain(session->context);
-    session->paused_at = clock_now();
-}
-
-bool session_comes_to_rest(struct session *session) {
-    return !session->ranges.started || context_wait(session->context);
-}
-
-void session_resume(struct session *session, const struct target *payer, uint64_t useful) {
-    uint64_t elapsed = session->paused_at ? clock_now() - session->paused_at : 0;
-    if (payer && elapsed > useful)
-        tmr_tool_time_add(payer->node, elapsed - useful);
-    session->paused_at = 0;
-}
-
 /* ---- Beginning and ending ---- */
 
 static void give_up(struct session *session) {
     session->failed = true;
-    batch_abandon(session);
+    batch_abandon(&session->batch);
     if (gpu_is_usable())
-        ranges_disable(&session->ranges);
+        ranges_disable(&session->batch.ranges);
 }
 
 bool session_check(struct session *session, CUptiResult result) {
@@ -89,20 +68,21 @@ bool session_check(struct session *session, CUptiResult result) {
 
 static CUptiResult make_plan(struct session *session) {
     const char *chip = NULL;
-    counter_config_release(&session->plan.config);
+    counter_config_release(&session->batch.plan.config);
     CUPTI_TRY(chip_of_device(session->device, &chip));
-    return metric_plan_make(&session->plan, &options.metrics, chip,
+    return metric_plan_make(&session->batch.plan, &options.metrics, chip,
                             CUPTI_PROFILER_TYPE_RANGE_PROFILER);
 }
 
 static void set_up(struct session *session) {
-    session_pause(session);
+    session->batch.ranges.context = session->context;
+    batch_pause(&session->batch);
     if (!session_check(session, make_plan(session)))
         return;
-    size_t passes = session->plan.config.passes;
+    size_t passes = session->batch.plan.config.passes;
     size_t capacity = options.replays_kernels ? REPLAY_CAPACITY : FIRST_CAPACITY;
-    session->ranges = (struct ranges){session->context, &session->plan.config,
-                                      options.replays_kernels, capacity, capacity};
+    session->batch.ranges = (struct ranges){session->context, &session->batch.plan.config,
+                                            options.replays_kernels, capacity, capacity};
     bool too_many = passes > MOST_PASSES && !options.replays_kernels;
     if (too_many)
         tmr_diagnose(
@@ -112,35 +92,39 @@ static void set_up(struct session *session) {
             passes);
     if (too_many || passes == 0)
         give_up(session);
-    else if (session_check(session, ranges_enable(&session->ranges)))
-        session->passes = passes;
+    else if (session_check(session, ranges_enable(&session->batch.ranges)))
+        session->batch.passes = passes;
 }
 
 bool session_is_ready(struct session *session) {
     if (!gpu_is_usable() && !session->failed)
         give_up(session);
-    return !session->failed && session->passes > 0;
+    return !session->failed && session->batch.passes > 0;
+}
+
+bool session_comes_to_rest(struct session *session) {
+    return !session->batch.ranges.started || context_wait(session->context);
 }
 
 /* The plan stays, for the laps that are still to be recorded. */
 static void end_turn(struct session *session, const struct target *payer) {
     bool reachable = session_is_ready(session) && !gpu_is_capturing();
     if (reachable && session_comes_to_rest(session)) {
-        batch_drop_running_laps(session);
-        batch_collect(session);
+        batch_drop_running_laps(&session->batch);
+        (void)session_check(session, batch_collect(&session->batch));
     } else if (reachable) {
-        session->ranges.profiler = NULL; /* to disable it would wait too */
+        session->batch.ranges.profiler = NULL; /* to disable it would wait too */
     }
     give_up(session);
-    session_resume(session, payer, 0);
-    session->passes = 0;
+    batch_resume(&session->batch, payer, 0);
+    session->batch.passes = 0;
     session->failed = false;
 }
 
 static bool take_device(const struct session *session, const struct target *payer) {
     static unsigned handovers;
     for (struct session *other = sessions; other; other = other->next) {
-        if (other->device != session->device || !other->passes || other->failed)
+        if (other->device != session->device || !other->batch.passes || other->failed)
             continue;
         if (handovers == MOST_HANDOVERS) {
             tmr_diagnose(TMR_WARNING, "counters_contended",
@@ -158,26 +142,26 @@ static bool take_device(const struct session *session, const struct target *paye
 
 bool session_acquire(struct session *session, const struct target *payer) {
     static pthread_mutex_t handover_lock = PTHREAD_MUTEX_INITIALIZER;
-    if (session->passes || session->failed)
+    if (session->batch.passes || session->failed)
         return !session->failed;
     HOLD_LONG(&handover_lock);
     uint32_t device = 0;
     if (!gpu_is_usable() || cuda.cuptiGetDeviceId(session->context, &device) != CUPTI_SUCCESS)
         return false;
     session->device = device;
-    if (!session->passes && !take_device(session, payer))
+    if (!session->batch.passes && !take_device(session, payer))
         return false;
     USE(session);
-    if (!session->passes && !session->failed && session->context && !finished)
+    if (!session->batch.passes && !session->failed && session->context && !finished)
         set_up(session);
-    session_resume(session, payer, 0);
+    batch_resume(&session->batch, payer, 0);
     return session_is_ready(session);
 }
 
 void session_end(struct session *session) {
     USE(session);
-    end_turn(session, session->open);
-    session->context = NULL;
+    end_turn(session, session->batch.open);
+    session->context = session->batch.ranges.context = NULL;
 }
 
 void sessions_finish(void) {

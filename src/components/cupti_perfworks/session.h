@@ -2,9 +2,7 @@
 #ifndef TMR_COMPONENTS_CUPTI_PERFWORKS_SESSION_H
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_SESSION_H
 
-#include "components/cupti_common/metric_set.h"
 #include "components/cupti_perfworks/batch.h"
-#include "gpu/cuda/ranges.h"
 #include "gpu/cuda/subscriber.h"
 #include "support/locks.h"
 
@@ -15,13 +13,7 @@ struct session {
     _Atomic(CUcontext) context;
     _Atomic uint32_t device;
     _Atomic bool failed;
-    _Atomic size_t passes;         /* 0 until it is set up */
-    _Atomic(struct target *) open; /* whose range is open */
-
-    struct metric_plan plan;
-    struct ranges ranges;
     struct batch batch;
-    uint64_t paused_at;
 };
 
 struct session *sessions_first(void);
@@ -47,12 +39,7 @@ bool session_is_ready(struct session *session);
 /* For snapshots and the end, which must not wait for ever for work outside all ranges. */
 bool session_comes_to_rest(struct session *session);
 
-/* Fails the session unless the result is success. */
+/* Unless the result is success, fails the session and abandons its batch. */
 bool session_check(struct session *session, CUptiResult result);
-
-/* Before the profiler is touched: waits for the context's work, which is the program's own time.
- * The time from then to the resumption, less `useful`, is the payer's tool time. */
-void session_pause(struct session *session);
-void session_resume(struct session *session, const struct target *payer, uint64_t useful);
 
 #endif

@@ -15,10 +15,10 @@ void slot_end_pass(struct slot *slot, size_t pass) {
     slot->now = (struct workload){0};
 }
 
-size_t slots_filling(const struct batch *batch) {
+size_t slots_filling(const struct slots *slots) {
     size_t count = 0;
-    for (size_t i = 0; i < batch->slots_used; i++)
-        count += batch->slots[i].state == SLOT_FILLING;
+    for (size_t i = 0; i < slots->used; i++)
+        count += slots->list[i].state == SLOT_FILLING;
     return count;
 }
 
@@ -49,9 +49,10 @@ static uint64_t take_laps(const struct slot *slot) {
     return slot->laps;
 }
 
-static void record(struct session *session, const struct slot *slot, double *values) {
+static void record(struct metric_plan *plan, const struct slot *slot, double *values) {
     struct target *target = slot->target;
-    bool lacks_passes = slot->cycle && (size_t)__builtin_popcountll(slot->passes) < session->passes;
+    bool lacks_passes =
+        slot->cycle && (size_t)__builtin_popcountll(slot->passes) < plan->config.passes;
     if (slot->is_uneven || lacks_passes)
         warn_of_uneven(target);
     if (lacks_passes) {
@@ -64,43 +65,37 @@ static void record(struct session *session, const struct slot *slot, double *val
         return;
     if (!target->is_kernel)
         laps = slot->cycle ? take_laps(slot) : atomic_exchange(&target->unrecorded_laps, 0);
-    if (slot->has_graph && session->plan.patched)
-        void_patched_values(&session->plan, target, values);
-    if (!metric_plan_record(&session->plan, target->node, values, laps, workload->openings))
+    if (slot->has_graph && plan->patched)
+        void_patched_values(plan, target, values);
+    if (!metric_plan_record(plan, target->node, values, laps, workload->openings))
         tmr_node_flag(target->node, "uncounted");
     target->has_values = true;
 }
 
-static bool is_decoded(const struct batch *batch, const struct slot *slot) {
-    return slot->state == SLOT_COMPLETE && slot->completed_at < batch->stops;
+static bool is_decoded(const struct slot *slot, uint64_t stops) {
+    return slot->state == SLOT_COMPLETE && slot->completed_at < stops;
 }
 
-static CUptiResult record_decoded(struct session *session) {
-    struct batch *batch = &session->batch;
+CUptiResult slots_record(struct slots *slots, struct metric_plan *plan, const struct ranges *ranges,
+                         uint64_t stops) {
     size_t count = 0;
-    CUPTI_TRY(ranges_count(&session->ranges, &count));
+    if (slots->used > 0)
+        CUPTI_TRY(ranges_count(ranges, &count));
     for (size_t index = 0; index < count; index++) { /* in the order of their opening */
         size_t tag = 0;
         double values[MOST_COUNTER_METRICS];
-        CUPTI_TRY(ranges_tag(&session->ranges, index, &tag));
-        if (tag >= batch->slots_used || !is_decoded(batch, &batch->slots[tag]))
+        CUPTI_TRY(ranges_tag(ranges, index, &tag));
+        if (tag >= slots->used || !is_decoded(&slots->list[tag], stops))
             continue;
-        CUPTI_TRY(
-            counter_config_evaluate(&session->plan.config, session->ranges.data, index, values));
-        record(session, &batch->slots[tag], values);
-        batch->slots[tag].state = SLOT_DONE;
+        CUPTI_TRY(counter_config_evaluate(&plan->config, ranges->data, index, values));
+        record(plan, &slots->list[tag], values);
+        slots->list[tag].state = SLOT_DONE;
     }
-    return CUPTI_SUCCESS;
-}
-
-void slots_record(struct session *session) {
-    struct batch *batch = &session->batch;
-    if (batch->slots_used == 0 || !session_check(session, record_decoded(session)))
-        return;
-    for (struct slot *slot = batch->slots; slot < batch->slots + batch->slots_used; slot++) {
-        if (is_decoded(batch, slot)) {
+    FOR_EACH_SLOT(slot, slots) {
+        if (is_decoded(slot, stops)) { /* yet CUPTI has no range for it */
             target_miss(slot->target);
             slot->state = SLOT_DONE;
         }
     }
+    return CUPTI_SUCCESS;
 }

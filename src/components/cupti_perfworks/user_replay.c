@@ -114,8 +114,8 @@ static CUcontext context_in_use(void) {
 }
 
 static bool save(struct target *lead) {
-    batch_close(session);
-    session_pause(session);
+    (void)session_check(session, batch_close(&session->batch));
+    batch_pause(&session->batch);
     checkpoint_free(&checkpoint);
     const char *why_not = checkpoint_save(&checkpoint, session->context);
     objection = NULL;
@@ -128,7 +128,7 @@ static bool may_replay(const struct target *lead) {
     CUcontext context =
         options.replays_kernels || lead->refusals >= MOST_REFUSALS ? NULL : context_in_use();
     struct session *own = context ? session_of(context) : NULL;
-    return own && session_acquire(own, lead) && own->passes > 1;
+    return own && session_acquire(own, lead) && own->batch.passes > 1;
 }
 
 static bool begin(struct target *lead) {
@@ -137,14 +137,14 @@ static bool begin(struct target *lead) {
         return false;
     USE(session);
     bool wanted =
-        session_is_ready(session) && session->passes > 1 && (!options.restores || save(lead));
+        session_is_ready(session) && session->batch.passes > 1 && (!options.restores || save(lead));
     if (wanted) {
-        batch_drop_cycle(session, lead);
-        (void)batch_needs_pass(session, lead);
+        batch_drop_cycle(&session->batch, lead);
+        (void)batch_needs_pass(&session->batch, lead);
         target_take_lead(lead);
         lead->replay = FIRST_RUN;
     }
-    session_resume(session, lead, 0);
+    batch_resume(&session->batch, lead, 0);
     return wanted;
 }
 
@@ -154,7 +154,7 @@ static bool restore(struct target *lead) {
     if (objection)
         return decline(lead, objection);
     lead->refusals = 0;
-    session_pause(session);
+    batch_pause(&session->batch);
     if (checkpoint_restore(&checkpoint))
         return true;
     tmr_diagnose(TMR_CRITICAL, "restore_failed",
@@ -165,9 +165,9 @@ static bool restore(struct target *lead) {
 
 static bool end_run(struct session *used, const struct target *lead) {
     USE(used);
-    batch_end_lap(used, lead);
-    session_resume(used, lead, 0);
-    return batch_needs_pass(used, lead) && !used->failed;
+    (void)session_check(used, batch_end_lap(&used->batch, lead));
+    batch_resume(&used->batch, lead, 0);
+    return batch_needs_pass(&used->batch, lead) && !used->failed;
 }
 
 static bool prepare_next_run(struct target *lead) {
@@ -178,7 +178,7 @@ static bool prepare_next_run(struct target *lead) {
     USE(session);
     needed =
         needed && gpu_is_usable() && !gpu_is_capturing() && (!options.restores || restore(lead));
-    session_resume(session, lead, 0);
+    batch_resume(&session->batch, lead, 0);
     lead->lap_is_open = needed;
     lead->replay = RERUN;
     return needed;
@@ -193,10 +193,10 @@ static void end(struct target *lead) {
     saved_context = NULL;
     if (checkpoint.context && gpu_is_usable() && !gpu_is_capturing()) {
         held_context = NULL;
-        session_pause(session);
+        batch_pause(&session->batch);
         checkpoint_free(&checkpoint);
     }
-    session_resume(session, lead, 0);
+    batch_resume(&session->batch, lead, 0);
 }
 
 int user_replay_pass(void *context, tmr_node *node, tmr_pass_event event) {
