@@ -3,8 +3,7 @@ list(FILTER sources EXCLUDE REGEX "^(cli/|preload/|formats/exports/|formats/html
 if(tmr_has_cuda)
   list(FILTER sources EXCLUDE REGEX "without_cuda")
 else()
-  list(FILTER sources EXCLUDE REGEX
-       "^(gpu/cuda/|components/(cupti_|cuda_|nvtx)|sweep/(gpu|log|results|search|space)|tools/gpu_events)")
+  list(FILTER sources EXCLUDE REGEX "^(gpu/cuda/|components/(cupti_.*/|cuda_|nvtx))")
 endif()
 
 set(libraries m rt ${CMAKE_DL_LIBS} -pthread)
@@ -20,7 +19,7 @@ foreach(target tmr tmr_objects)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition -fno-plt $<$<CONFIG:>:-O2>)
   if(tmr_has_cuda)
     get_filename_component(cupti_folder "${TMR_CUPTI_LIBRARY}" DIRECTORY)
-    target_compile_definitions(${target} PRIVATE TMR_CUPTI_FOLDER="${cupti_folder}")
+    target_compile_definitions(${target} PRIVATE TMR_HAS_CUDA TMR_CUPTI_FOLDER="${cupti_folder}")
     target_link_libraries(${target} PRIVATE tmr_cuda_headers)
   endif()
 endforeach()

@@ -57,6 +57,9 @@ target_include_directories(disabled_program PRIVATE "${PROJECT_SOURCE_DIR}/inclu
 tmr_test(quiet test_quiet.c $<TARGET_OBJECTS:passive_library>)
 add_dependencies(test_quiet disabled_program)
 
+tmr_test(consumers test_consumers.c LIBRARY tmr_objects)
+target_include_directories(test_consumers PRIVATE "${PROJECT_SOURCE_DIR}/src")
+
 add_subdirectory(hpc)
 
 if(tmr_has_cuda)

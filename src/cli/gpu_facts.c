@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 #include "components/cupti_common/metric_set.h"
+#include "gpu/cuda/contexts.h"
 #include "gpu/cuda/ranges.h"
 #include "support/words.h"
 
@@ -20,14 +21,6 @@ const char *gpu_missing(void) {
 
 /* ---- This machine's GPU ---- */
 
-static const char *start_cuda(void) {
-    if (cuda_load_driver())
-        return cuda_load_driver();
-    return cuda.has_launches && cuda.cuInit(0) == CUDA_SUCCESS
-               ? NULL
-               : "CUDA does not start; check nvidia-smi and CUDA_VISIBLE_DEVICES";
-}
-
 static CUptiResult make_plan(const char *chip, const char *metrics) {
     counter_config_release(&plan.config);
     set = (struct metric_set){0};
@@ -38,7 +31,7 @@ static CUptiResult make_plan(const char *chip, const char *metrics) {
 static CUptiResult try_counters(void) {
     const char *chip = NULL;
     struct ranges ranges = {.config = &plan.config, .most_tags = 1, .most_openings = 1};
-    if (cuda.cuDevicePrimaryCtxRetain(&ranges.context, 0) != CUDA_SUCCESS)
+    if (!(ranges.context = context_retain_primary(0)))
         return CUPTI_ERROR_INVALID_CONTEXT;
     CUPTI_TRY(chip_of_device(0, &chip));
     CUPTI_TRY(make_plan(chip, "sm__warps_launched.sum"));
@@ -52,9 +45,9 @@ static CUptiResult try_counters(void) {
 const char *gpu_check_component(const char *name) {
     if (strncmp(name, "cupti_", strlen("cupti_")) != 0 && strcmp(name, "cuda_event") != 0)
         return NULL;
-    if (start_cuda() ||
+    if (cuda_initialize() ||
         (strcmp(name, "cupti_perfworks") != 0 && strcmp(name, "cupti_pm_sampling") != 0))
-        return start_cuda();
+        return cuda_initialize();
     CUptiResult result = try_counters();
     return result == CUPTI_SUCCESS ? NULL : counters_advice(result);
 }
@@ -122,7 +115,7 @@ int gpu_list_metrics(const char *chip, const char *metrics, const char *pattern)
     bool needs_chip = chip || metrics || pattern;
     if (!why_not && chip)
         chip = known_chip(chip);
-    else if (!why_not && (start_cuda() || chip_of_device(0, &chip) != CUPTI_SUCCESS))
+    else if (!why_not && (cuda_initialize() || chip_of_device(0, &chip) != CUPTI_SUCCESS))
         why_not = "there is no GPU to ask; name a chip, as in --chip GH100";
     if (why_not && needs_chip)
         die("%s", why_not);

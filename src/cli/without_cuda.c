@@ -1,13 +1,14 @@
 /* What gpu_facts.c is in a build without the CUDA Toolkit. */
 #include "cli/cli.h"
 #include "cli/gpu_facts.h"
+#include "gpu/vendors/vendors.h"
 
 bool gpu_is_built_in(void) {
     return false;
 }
 
 const char *gpu_missing(void) {
-    return "this tmr was built without CUDA; rebuild it where the CUDA Toolkit is installed";
+    return NO_BACKEND;
 }
 
 const char *gpu_check_component(const char *name) {

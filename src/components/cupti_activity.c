@@ -1,12 +1,9 @@
 /* Kernels, copies and memsets, as children of the region that launched them. A region itself costs
  * no CUPTI call. */
 #include "components/builtin.h"
-#include "components/cupti_common/nodes.h"
 #include "components/gpu_settings.h"
-#include "gpu/cuda/subscriber.h"
-#include "gpu/cuda/tracer.h"
-#include "support/compiler.h"
-#include "support/cuda_start.h"
+#include "gpu/state.h"
+#include "gpu/vendors/vendors.h"
 
 #define NAME "cupti_activity"
 
@@ -22,26 +19,38 @@ static struct {
 
 /* ---- Launches ---- */
 
-static bool is_traced_kernel(const struct launch *launch) {
-    return launch && launch->region && launch->kind == CALL_KERNEL;
+/* A launch's scratch bytes. Another consumer may be the one that has given it a region. */
+struct request {
+    bool is_traced, is_adopted;
+};
+
+static bool is_traced(const struct request *request) {
+    return request && request->is_traced;
 }
 
-static void describe(struct launch *launch) {
+static bool is_traced_kernel(const struct launch *launch, const struct request *request) {
+    return is_traced(request) && launch->kind == CALL_KERNEL;
+}
+
+static tmr_node *describe(const struct gpu_call *call, void *scratch) {
+    struct request *request = scratch;
     tmr_node *requester = NULL;
-    launch->region = tmr_locate_work(NAME, &requester);
-    launch->adopted = requester && !tmr_here();
-    tally.traced += is_traced_kernel(launch);
+    tmr_node *region = tmr_locate_work(NAME, &requester);
+    request->is_traced = region != NULL;
+    request->is_adopted = requester && !tmr_here();
+    tally.traced += region && call->kind == CALL_KERNEL;
+    return region;
 }
 
-static void on_withdrawn(const struct launch *launch) {
-    tally.traced -= is_traced_kernel(launch);
+static void on_withdrawn(const struct launch *launch, const void *request) {
+    tally.traced -= is_traced_kernel(launch, request);
 }
 
 /* A copy may rightly have no record: one of no bytes, or within the host. */
-static void on_lost(const struct launch *launch) {
+static void on_lost(const struct launch *launch, const void *request) {
     tally.kernels_lost += launch->kind == CALL_KERNEL;
-    tally.lost += is_traced_kernel(launch);
-    if (launch->region && (launch->kind == CALL_KERNEL || launch->kind == CALL_GRAPH))
+    tally.lost += is_traced_kernel(launch, request);
+    if (is_traced(request) && (launch->kind == CALL_KERNEL || launch->kind == CALL_GRAPH))
         tmr_node_warn(launch->region, "partial", "gpu_launch_lost",
                       "a launch in \"%.80s\" (CUDA context %u) left no record: it faulted, was "
                       "dropped, or came too near the exit",
@@ -55,8 +64,8 @@ static void on_dropped(size_t count) {
                  count);
 }
 
-static void on_doubtful(const struct launch *launch) {
-    if (launch->region)
+static void on_doubtful(const struct launch *launch, const void *request) {
+    if (is_traced(request))
         tmr_node_flag(launch->region, "partial");
 }
 
@@ -75,9 +84,6 @@ static void record_latency(tmr_node *node, const struct launch *launch,
 
 static void record_lap(tmr_node *node, const struct launch *launch,
                        const struct gpu_record *record) {
-    tmr_node_add_laps(node, 1);
-    if (launch && launch->adopted)
-        tmr_node_flag(node, "adopted");
     if (record->kind != CALL_KERNEL)
         tmr_node_record(node, gpu_bytes, (double)record->bytes);
     if (record->start == 0) {
@@ -99,18 +105,19 @@ static void record_lap(tmr_node *node, const struct launch *launch,
         record_latency(node, launch, record);
 }
 
-static void on_completed(const struct launch *launch, const struct gpu_record *record) {
-    tmr_node *region = launch ? launch->region : tmr_node_unplaced();
-    if (!region)
+static void on_completed(const struct launch *launch, const void *scratch,
+                         const struct gpu_record *record) {
+    const struct request *request = scratch;
+    if (launch ? !is_traced(request) : !record->node)
         return;
-    tally.traced += !is_traced_kernel(launch) || launch->has_records;
-    tmr_node *node = gpu_node_for(region, record);
-    if (node) {
-        record_lap(node, launch, record);
-    } else {
+    tally.traced += !launch || launch->kind != CALL_KERNEL || launch->has_records;
+    if (!record->node) {
         tally.lost++;
-        tmr_node_flag(region, "partial");
+        return;
     }
+    if (launch && request->is_adopted)
+        tmr_node_flag(record->node, "adopted");
+    record_lap(record->node, launch, record);
 }
 
 /* Of the records that CUPTI dropped, those of kernel launches are missed in the end anyway. */
@@ -130,9 +137,17 @@ static void publish_tally(bool final) {
 /* ---- The hooks ---- */
 
 static const char *start_tracing(void) {
-    static const struct trace_consumer consumer = {describe,   on_withdrawn, on_completed,
-                                                   on_dropped, on_lost,      on_doubtful};
-    const char *why_not = tracer_start(CONSUMER_TREE, &consumer);
+    static struct trace_consumer consumer = {
+        .scratch_size = sizeof(struct request),
+        .wants_strays = true,
+        .describe = describe,
+        .withdrawn = on_withdrawn,
+        .completed = on_completed,
+        .dropped = on_dropped,
+        .lost = on_lost,
+        .doubtful = on_doubtful,
+    };
+    const char *why_not = gpu_trace(&consumer);
     tracing = !why_not;
     return why_not;
 }
@@ -144,23 +159,22 @@ static tmr_status init(void *context, const char **why_not) {
     if (!gpu_time || !gpu_latency || !gpu_bytes)
         *why_not = "another component has taken the names of its metrics";
     else
-        *why_not = when_cuda_starts(NAME, start_tracing);
+        *why_not = when_gpu_starts(NAME, start_tracing);
     return *why_not ? TMR_UNAVAILABLE : TMR_OK;
 }
 
 static void stop(void *context, void *lap, tmr_node *node) {
-    if (gpu_has_failed())
+    if (load_relaxed(&gpu_phase) == GPU_FAILED)
         tmr_node_flag(node, "partial");
 }
 
 static void flush(void *context) {
-    records_flush();
+    tracer_flush();
     publish_tally(false);
 }
 
 static void reset(void *context) {
-    tracer_forget_regions();
-    gpu_nodes_forget();
+    tracer_reset();
     tally.traced = tally.timed = tally.invalid = tally.lost = 0;
     tally.dropped_by_cupti = tally.kernels_lost = 0;
 }

@@ -1,5 +1,6 @@
 #include "components/gpu_settings.h"
 
+#include "gpu/bodies.h"
 #include "support/clock.h"
 
 #define METRICS_SETTING_DECLARATION                                                                \
@@ -10,7 +11,7 @@
     }
 
 const tmr_setting activity_settings[] = {
-    {"TMR_GPU_BODY_LIMIT", TMR_SETTING_COUNT, "200000",
+    {BODY_LIMIT_SETTING, TMR_SETTING_COUNT, EXPANDED(USUAL_BODY_LIMIT),
      "how many kernels in graphs' conditional nodes are traced", 0, 100000000},
     {NULL}};
 

@@ -1,16 +1,12 @@
-/* In a build without the CUDA Toolkit, the GPU components exist only to say so. */
+/* In a build without the CUDA Toolkit, the components that only CUDA can have exist to say so. */
 #include "components/builtin.h"
 #include "components/gpu_settings.h"
+#include "gpu/vendors/vendors.h"
 
 static tmr_status init(void *context, const char **why_not) {
-    *why_not = "this tmr was built without CUDA; rebuild it where the CUDA Toolkit is installed";
+    *why_not = NO_BACKEND;
     return TMR_UNAVAILABLE;
 }
-
-const tmr_component cupti_activity_component = {.size = sizeof(tmr_component),
-                                                .name = "cupti_activity",
-                                                .init = init,
-                                                .settings = activity_settings};
 
 const tmr_component cupti_perfworks_component = {.size = sizeof(tmr_component),
                                                  .name = "cupti_perfworks",

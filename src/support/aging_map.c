@@ -14,62 +14,79 @@ static uint64_t key_of(const void *item) {
     return *(const uint64_t *)item;
 }
 
-static void *item_at(const struct generation *generation, size_t item_size, size_t slot) {
-    return generation->items + slot * item_size;
+static void *item_at(const struct generation *generation, size_t slot) {
+    return generation->items + slot * generation->item_size;
 }
 
 /* Where the key is or would go. Keys mostly count up, so runs of them share cache lines. */
-static size_t slot_of(const struct generation *generation, size_t item_size, uint64_t key) {
+static size_t slot_of(const struct generation *generation, uint64_t key) {
     size_t slot = hash_mix(key / NEIGHBOURS) * NEIGHBOURS + key % NEIGHBOURS;
     for (;; slot += NEIGHBOURS + 1) {
         slot &= generation->capacity - 1;
-        if (!generation->taken[slot] || key_of(item_at(generation, item_size, slot)) == key)
+        if (!generation->taken[slot] || key_of(item_at(generation, slot)) == key)
             return slot;
     }
 }
 
-static void *find_in(const struct generation *generation, size_t item_size, uint64_t key) {
+static void *find_in(const struct generation *generation, uint64_t key) {
     if (generation->count == 0)
         return NULL;
-    size_t slot = slot_of(generation, item_size, key);
-    return generation->taken[slot] ? item_at(generation, item_size, slot) : NULL;
+    size_t slot = slot_of(generation, key);
+    return generation->taken[slot] ? item_at(generation, slot) : NULL;
 }
 
 void *aging_map_find(const struct aging_map *map, uint64_t key) {
-    void *item = find_in(&map->generations[map->young], map->item_size, key);
-    return item ? item : find_in(&map->generations[!map->young], map->item_size, key);
+    void *item = find_in(&map->generations[map->young], key);
+    return item ? item : find_in(&map->generations[!map->young], key);
 }
 
-static void place(struct generation *generation, size_t item_size, const void *item) {
-    size_t slot = slot_of(generation, item_size, key_of(item));
-    memcpy(item_at(generation, item_size, slot), item, item_size);
+static void place(struct generation *generation, const void *item, size_t size) {
+    size_t slot = slot_of(generation, key_of(item));
+    char *copy = memcpy(item_at(generation, slot), item, size);
+    if (size < generation->item_size)
+        memset(copy + size, 0, generation->item_size - size);
     generation->count += !generation->taken[slot];
     generation->taken[slot] = true;
 }
 
-static bool grow(struct generation *generation, size_t item_size) {
-    struct generation larger = {.capacity = generation->capacity ? 2 * generation->capacity
-                                                                 : FIRST_CAPACITY};
-    if (!(larger.items = calloc(larger.capacity, item_size + sizeof(bool))))
+static bool rebuild(struct generation *generation, size_t item_size, size_t capacity) {
+    struct generation larger = {calloc(capacity, item_size + sizeof(bool)), NULL, item_size, 0,
+                                capacity};
+    if (!larger.items)
         return false;
-    larger.taken = item_at(&larger, item_size, larger.capacity);
+    larger.taken = item_at(&larger, capacity);
     for (size_t slot = 0; slot < generation->capacity; slot++)
         if (generation->taken[slot])
-            place(&larger, item_size, item_at(generation, item_size, slot));
+            place(&larger, item_at(generation, slot), generation->item_size);
     free(generation->items);
     *generation = larger;
     return true;
 }
 
-bool aging_map_put(struct aging_map *map, const void *item) {
+static bool make_room(struct generation *generation, size_t item_size) {
+    size_t capacity = generation->capacity;
+    if (generation->count >= capacity / 2)
+        return rebuild(generation, item_size, capacity ? 2 * capacity : FIRST_CAPACITY);
+    return generation->item_size == item_size || rebuild(generation, item_size, capacity);
+}
+
+bool aging_map_put(struct aging_map *map, const void *item, size_t size) {
     struct generation *young = &map->generations[map->young];
-    if (young->count >= young->capacity / 2 && !grow(young, map->item_size))
+    if (size > map->item_size)
+        map->item_size = size;
+    if (!make_room(young, map->item_size))
         return false;
-    place(young, map->item_size, item);
-    /* Aging copies what is carried over, so as much must be added before the next time. */
-    if (young->count >= GENERATION_SIZE + map->carried_over)
+    place(young, item, size);
+    /* Aging copies what it carries over, so the more that is, the rarer it must be. Only half of it
+     * counts, or a map that carries every item over once would grow with each generation. */
+    if (young->count >= GENERATION_SIZE && young->count >= map->carried_over / 2)
         store_relaxed(&map->full, true);
     return true;
+}
+
+void *aging_map_get(struct aging_map *map, uint64_t key) {
+    void *item = aging_map_find(map, key);
+    return item || !aging_map_put(map, &key, sizeof key) ? item : aging_map_find(map, key);
 }
 
 /* The table is kept: fresh pages would cost more than all else here. */
@@ -81,9 +98,9 @@ void aging_map_age(struct aging_map *map, bool (*is_wanted)(void *item),
     for (size_t slot = 0; slot < old->capacity; slot++) {
         if (!old->taken[slot])
             continue;
-        void *item = item_at(old, map->item_size, slot);
-        bool kept = is_wanted(item) && !find_in(young, map->item_size, key_of(item)) &&
-                    aging_map_put(map, item);
+        void *item = item_at(old, slot);
+        bool kept = is_wanted(item) && !find_in(young, key_of(item)) &&
+                    aging_map_put(map, item, old->item_size);
         if (!kept && dropped)
             dropped(item);
         old->taken[slot] = false;
@@ -94,11 +111,15 @@ void aging_map_age(struct aging_map *map, bool (*is_wanted)(void *item),
     store_relaxed(&map->full, false);
 }
 
-void aging_map_visit(const struct aging_map *map, void (*visit)(void *item)) {
-    for (const struct generation *each = map->generations; each < map->generations + 2; each++)
-        for (size_t slot = 0; slot < each->capacity; slot++)
-            if (each->taken[slot])
-                visit(item_at(each, map->item_size, slot));
+void *aging_map_next(const struct aging_map *map, size_t *cursor) {
+    const struct generation *first = &map->generations[0];
+    while (*cursor < first->capacity + map->generations[1].capacity) {
+        bool is_in_second = *cursor >= first->capacity;
+        size_t slot = (*cursor)++ - (is_in_second ? first->capacity : 0);
+        if (map->generations[is_in_second].taken[slot])
+            return item_at(&map->generations[is_in_second], slot);
+    }
+    return NULL;
 }
 
 void aging_map_release(struct aging_map *map) {

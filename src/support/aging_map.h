@@ -14,10 +14,10 @@
 struct generation {
     char *items;
     bool *taken;
-    size_t count, capacity;
+    size_t item_size, count, capacity;
 };
 
-/* Start with only the item size set. */
+/* Start with only the item size set, which is a multiple of 8. */
 struct aging_map {
     size_t item_size;
     struct generation generations[2];
@@ -25,8 +25,12 @@ struct aging_map {
     _Atomic bool full; /* may be read without the owner's lock */
 };
 
-/* Copies the item in, over any young one of its key. False if memory runs out. */
-bool aging_map_put(struct aging_map *map, const void *item);
+/* Finds the item, or adds one that is all zeros but for its key. NULL if memory runs out. */
+void *aging_map_get(struct aging_map *map, uint64_t key);
+
+/* Copies an item in, over any young one of its key, and pads it with zeros. A size above the map's
+ * becomes its size, though older items may stay as short as they were. False if memory runs out. */
+bool aging_map_put(struct aging_map *map, const void *item, size_t size);
 
 /* The item stays where it is until the map next changes. */
 void *aging_map_find(const struct aging_map *map, uint64_t key);
@@ -35,7 +39,9 @@ void *aging_map_find(const struct aging_map *map, uint64_t key);
 void aging_map_age(struct aging_map *map, bool (*is_wanted)(void *item),
                    void (*dropped)(void *item));
 
-void aging_map_visit(const struct aging_map *map, void (*visit)(void *item));
+/* The items in no order, from a cursor that starts at 0; NULL at the end. */
+void *aging_map_next(const struct aging_map *map, size_t *cursor);
+
 void aging_map_release(struct aging_map *map);
 
 #endif

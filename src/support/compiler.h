@@ -20,16 +20,6 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Calls a hook, where there is one, of each struct in an array of atomic pointers. */
-#define CALL_EACH(array, hook, arguments)                                                          \
-    do {                                                                                           \
-        for (size_t each = 0; each < COUNT_OF(array); each++) {                                    \
-            __extension__ __auto_type hooks = load_acquire(&(array)[each]);                        \
-            if (hooks && hooks->hook)                                                              \
-                hooks->hook arguments;                                                             \
-        }                                                                                          \
-    } while (0)
-
 #define load_relaxed(object) atomic_load_explicit(object, memory_order_relaxed)
 #define load_acquire(object) atomic_load_explicit(object, memory_order_acquire)
 #define store_relaxed(object, value) atomic_store_explicit(object, value, memory_order_relaxed)

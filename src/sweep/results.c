@@ -89,7 +89,7 @@ void results_log(const tmr_sweep *sweep, const struct space *space, const struct
         csv_add_text(&rows, facts->kernel ? facts->kernel : sweep->label);
         buffer_add(&rows, ",");
         buffer_truncate(&field, 0);
-        rig_add_features(rig, trial->shape, &field);
+        rigs()->add_features(rig, trial->shape, &field);
         add_features(&field, sweep);
         csv_add_text(&rows, buffer_text(&field));
         buffer_add(&rows, ",");

@@ -39,9 +39,9 @@ static bool has_time(const struct search *search) {
 /* Leaves memory as it was. False, with the trial's status set, if it gave no time. */
 static bool launch(struct search *search, struct trial *trial, bool checks, double *milliseconds) {
     const tmr_sweep *sweep = search->sweep;
-    trial->error = rig_time(search->rig, trial->shape, milliseconds, &search->faulted);
+    trial->error = rigs()->time(search->rig, trial->shape, milliseconds, &search->faulted);
     bool wrong = !trial->error && checks && sweep->check && !sweep->check(sweep->context);
-    search->faulted = search->faulted || !rig_restore(search->rig);
+    search->faulted = search->faulted || !rigs()->restore(search->rig);
     if (search->faulted || trial->error || wrong) {
         trial->status = search->faulted ? TRIAL_FAULTED : wrong ? TRIAL_WRONG : TRIAL_FAILED;
         trial->milliseconds = trial->spread = NAN;
@@ -140,7 +140,7 @@ static void try_all(struct search *search) {
         progress_show(&progress, i, search->space.count);
         try(search, &search->space.trials[i]);
         if (i == 0 && !search->faulted)
-            rig_learn_facts(search->rig, &search->facts);
+            rigs()->learn_facts(search->rig, &search->facts);
         if (i == 0 && !search->sweep->thread_counts)
             space_drop_wider_than(&search->space, search->facts.most_threads);
     }
@@ -152,8 +152,8 @@ static void try_all(struct search *search) {
 
 /* Gives NULL, or why not. */
 static const char *run(struct search *search, tmr_node *node) {
-    rig_learn_facts(search->rig, &search->facts);
-    const char *why_not = rig_save(search->rig);
+    rigs()->learn_facts(search->rig, &search->facts);
+    const char *why_not = rigs()->save(search->rig);
     if (why_not || !space_make(&search->space, search->sweep, &search->facts))
         return why_not ? why_not : "out of memory";
     try_all(search);
@@ -165,17 +165,24 @@ static const char *run(struct search *search, tmr_node *node) {
     return search->best || search->faulted ? NULL : "no configuration worked";
 }
 
+static enum search_outcome refuse(const tmr_sweep *sweep, const char *why) {
+    tmr_diagnose(TMR_WARNING, "not_swept",
+                 "\"%.80s\" is launched with its defaults and no search: %s", sweep->label, why);
+    return SEARCH_DONE;
+}
+
 enum search_outcome search(const tmr_sweep *sweep, tmr_launch_shape *winner) {
     struct search search = {sweep};
     const char *why_not = NULL;
-    if (gpu_stream_is_captured(sweep))
+    if (!rigs())
+        return refuse(sweep, NO_BACKEND);
+    if (!rigs()->wait(sweep)) /* the program's own time */
         return SEARCH_POSTPONED;
-    gpu_wait(); /* the program's own time */
     tmr_node *node = results_node(sweep);
     bool muted = tmr_mute() == TMR_OK;
-    if ((search.rig = rig_open(sweep, &why_not))) {
+    if ((search.rig = rigs()->open(sweep, &why_not))) {
         why_not = run(&search, node);
-        rig_close(search.rig);
+        rigs()->close(search.rig);
     }
     if (muted)
         (void)mute_end(node);
@@ -185,7 +192,7 @@ enum search_outcome search(const tmr_sweep *sweep, tmr_launch_shape *winner) {
                      "has ended, and the CUDA context may be lost",
                      sweep->label);
     if (why_not)
-        return search_refuse(sweep, why_not);
+        return refuse(sweep, why_not);
     *winner = search.winner;
     return search.faulted ? SEARCH_FAULTED : SEARCH_DONE;
 }

@@ -13,12 +13,6 @@ enum search_outcome {
 /* Tries the sweep's space, and reports each trial in the profile and the log. */
 enum search_outcome search(const tmr_sweep *sweep, tmr_launch_shape *winner);
 
-static inline enum search_outcome search_refuse(const tmr_sweep *sweep, const char *why) {
-    tmr_diagnose(TMR_WARNING, "not_swept",
-                 "\"%.80s\" is launched with its defaults and no search: %s", sweep->label, why);
-    return SEARCH_DONE;
-}
-
 static inline uint64_t sweep_blocks_to_cover(const tmr_sweep *sweep, uint32_t threads) {
     return sweep->problem_size / threads + (sweep->problem_size % threads != 0);
 }

@@ -121,5 +121,5 @@ void trial_add_status(const struct trial *trial, struct buffer *text) {
         [TRIAL_WRONG] = "wrong result",  [TRIAL_FAILED] = "failed", [TRIAL_FAULTED] = "faulted"};
     buffer_add(text, words[trial->status]);
     if (trial->error)
-        buffer_format(text, ": %s (%d)", gpu_error_name(trial->error), trial->error);
+        buffer_format(text, ": %s (%d)", rigs()->error_name(trial->error), trial->error);
 }

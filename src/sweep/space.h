@@ -2,7 +2,13 @@
 #ifndef TMR_SWEEP_SPACE_H
 #define TMR_SWEEP_SPACE_H
 
-#include "sweep/gpu.h"
+#include "gpu/rig.h"
+#include "gpu/vendors/vendors.h"
+
+/* NULL if there is no back end, and then no search is made. */
+static inline const struct rig_operations *rigs(void) {
+    return gpu_backend() ? gpu_backend()->rig : NULL;
+}
 
 enum trial_status {
     TRIAL_NOT_TRIED, /* the time ran out, or an earlier one faulted */

@@ -5,8 +5,8 @@
 #include "runtime/stack.h"
 #include "support/guard.h"
 #include "support/sized.h"
-#include "sweep/gpu.h"
 #include "sweep/search.h"
+#include "sweep/space.h"
 
 /* Never freed. */
 struct choice {
@@ -64,7 +64,8 @@ static bool choose_shape(const tmr_sweep *sweep, tmr_launch_shape *shape) {
     runtime_prepare();
     if (!setting_is_on(SETTING_SWEEP) || !stack_enter(&status))
         return true;
-    struct choice choice = {sweep->label, sweep->problem_size, gpu_current_device()};
+    struct choice choice = {sweep->label, sweep->problem_size,
+                            rigs() ? rigs()->current_device() : -1};
     enum search_outcome outcome = find_winner(sweep, &choice);
     if (choice.winner.threads)
         *shape = choice.winner;
@@ -81,6 +82,17 @@ static const char *objection_to(const tmr_sweep *given, tmr_sweep *sweep) {
     return sweep->label ? NULL : "it has no label";
 }
 
+/* A launcher needs no back end, and reports its own errors. */
+static bool launch(const tmr_sweep *sweep, tmr_launch_shape shape) {
+    if (sweep->launch)
+        return sweep->launch(sweep->context, shape.blocks, shape.threads) == 0;
+    int error = rigs() ? rigs()->launch(sweep, shape) : -1;
+    if (error)
+        warn("launch_failed", "\"%.80s\" could not be launched: %s", sweep->label,
+             rigs() ? rigs()->error_name(error) : NO_BACKEND);
+    return !error;
+}
+
 tmr_status tmr_sweep_launch(const tmr_sweep *sweep, tmr_launch_shape *used) {
     tmr_sweep copy = {0};
     if (!sweep)
@@ -95,9 +107,5 @@ tmr_status tmr_sweep_launch(const tmr_sweep *sweep, tmr_launch_shape *used) {
     bool survived = choose_shape(&copy, &shape);
     if (used)
         *used = shape;
-    int error = survived ? gpu_launch(&copy, shape) : 0;
-    if (error && !copy.launch)
-        warn("launch_failed", "\"%.80s\" could not be launched: %s", copy.label,
-             gpu_error_name(error));
-    return survived && !error ? TMR_OK : TMR_LAUNCH_FAILED;
+    return survived && launch(&copy, shape) ? TMR_OK : TMR_LAUNCH_FAILED;
 }

@@ -1,5 +1,4 @@
-#include "tools/subscriptions.h"
-
+/* The tools that have subscribed, and calling them. */
 #include "runtime/diagnostics.h"
 #include "runtime/finalize.h"
 #include "runtime/lifecycle.h"
@@ -58,7 +57,7 @@ static void end_callback(tmr_subscription *subscription) {
     subscription->callbacks_running--;
 }
 
-bool subscribers_want(unsigned domains) {
+static bool subscribers_want(unsigned domains) {
     return (load_relaxed(&wanted) & domains) != 0;
 }
 
@@ -74,17 +73,19 @@ static void publish_up_to(const tmr_event *event, uint64_t last_number) {
     }
 }
 
-void publish_event(const tmr_event *event) {
+static void publish_event(const tmr_event *event) {
     publish_up_to(event, UINT64_MAX);
 }
 
-void publish_completion(const tmr_completion *completion) {
+static void publish_completion(const tmr_completion *completion) {
     size_t slot = 0;
     for (tmr_subscription *subscription; (subscription = begin_next(&slot));
          end_callback(subscription))
         if (subscription->subscriber.on_completion)
             subscription->subscriber.on_completion(subscription->subscriber.context, completion);
 }
+
+static const struct publisher publisher = {subscribers_want, publish_event, publish_completion};
 
 /* ---- Regions and diagnostics ---- */
 
@@ -246,7 +247,7 @@ tmr_status tmr_subscribe(const tmr_subscriber *subscriber, tmr_subscription **su
     tmr_status status = add(&copy, &added);
     const char *why_not = NULL;
     if (status == TMR_OK && (wants_of(&copy) & (GPU_DOMAINS | COMPLETIONS)))
-        why_not = gpu_events_start(copy.on_completion != NULL);
+        why_not = gpu_events_start(&publisher, copy.on_completion != NULL);
     if (why_not && !copy.gpu_is_optional)
         warn("gpu_events_unavailable", "tools get no GPU events: %s", why_not);
     if (subscription)

@@ -5,7 +5,9 @@
 #include "components/cupti_perfworks/misses.h"
 #include "components/cupti_perfworks/options.h"
 #include "components/cupti_perfworks/user_replay.h"
+#include "gpu/cuda/calls.h"
 #include "gpu/cuda/records.h"
+#include "gpu/nodes.h"
 #include "support/clock.h"
 
 /* Waiting for each kernel adds its launch latency, which is a tenth of one this short. */
@@ -50,7 +52,7 @@ static enum batch_outcome switch_range(struct session *session, const struct gpu
 void counters_on_enter(const struct gpu_call *call) {
     if (call->own)
         return;
-    CUcontext context = call->data->context;
+    CUcontext context = call->context;
     struct work work = call_gives_work(call) ? work_locate(call) : (struct work){0};
     struct session *session = NULL;
     if (context && call_gives_work(call))
@@ -117,7 +119,7 @@ static bool end_counting(struct session *session, const struct gpu_call *call,
 
 static void account_for(const struct gpu_call *call, const struct work *work,
                         enum batch_outcome outcome) {
-    struct session *session = call->data->context ? session_find(call->data->context) : NULL;
+    struct session *session = call->context ? session_find(call->context) : NULL;
     if (outcome == BATCH_COUNTING && !(session && end_counting(session, call, work)))
         outcome = BATCH_MISSED;
     if (call->failed || call->captured)
@@ -131,13 +133,13 @@ static void account_for(const struct gpu_call *call, const struct work *work,
     if (outcome == BATCH_MISSED)
         target_miss(work->target);
     bool is_rerun = work->lead && work->lead->replay == RERUN;
-    if (work->target->is_kernel && !is_rerun && !tmr_locate_work("cupti_activity", NULL))
-        tmr_node_add_laps(work->target->node, 1);
+    if (work->target->is_kernel && !is_rerun)
+        gpu_node_count_call(work->target->node);
 }
 
 /* Another thread has opened its range while this call was on its way. */
 static void flag_intrusion(const struct gpu_call *call, const struct target *own) {
-    const struct session *session = call->data->context ? session_find(call->data->context) : NULL;
+    const struct session *session = call->context ? session_find(call->context) : NULL;
     const struct target *open = session ? session->batch.open : NULL;
     if (open && open != own && !call->failed && !call->captured)
         tmr_node_flag(open->node, "mixed");
@@ -158,13 +160,19 @@ void counters_on_exit(const struct gpu_call *call) {
     gate_leave();
 }
 
-/* ---- Records, if the work is traced ---- */
+/* ---- Traced work, whose scratch bytes hold its account ---- */
 
-void counters_describe(struct launch *launch) {
-    launch->account = this_call.account;
+static tmr_node *describe(const struct gpu_call *call, void *scratch) {
+    *(struct work_account **)scratch = this_call.account;
+    return NULL;
 }
 
-void counters_on_completed(const struct launch *launch, const struct gpu_record *record) {
-    if (launch && launch->account)
-        launch->account->nanoseconds += record->end - record->start;
+static void on_completed(const struct launch *launch, const void *scratch,
+                         const struct gpu_record *record) {
+    struct work_account *account = scratch ? *(struct work_account *const *)scratch : NULL;
+    if (account)
+        account->nanoseconds += record->end - record->start;
 }
+
+struct trace_consumer counters_consumer = {sizeof(struct work_account *), .describe = describe,
+                                           .completed = on_completed};

@@ -5,13 +5,12 @@
 #ifndef TMR_COMPONENTS_CUPTI_PERFWORKS_CALLS_H
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_CALLS_H
 
-#include "gpu/cuda/tracer.h"
+#include "gpu/consumers.h"
 
 void counters_on_enter(const struct gpu_call *call);
 void counters_on_exit(const struct gpu_call *call);
 
-/* For the tracer. */
-void counters_describe(struct launch *launch);
-void counters_on_completed(const struct launch *launch, const struct gpu_record *record);
+/* Learns how long the counted and the missed work took, if another component traces it. */
+extern struct trace_consumer counters_consumer;
 
 #endif

@@ -8,7 +8,8 @@
 #include "components/cupti_perfworks/session.h"
 #include "components/cupti_perfworks/user_replay.h"
 #include "components/gpu_settings.h"
-#include "support/cuda_start.h"
+#include "gpu/listeners.h"
+#include "gpu/vendors/vendors.h"
 #include "support/guard.h"
 
 /* ---- What is left to record ---- */
@@ -88,7 +89,7 @@ static void before_capture(void) {
     }
 }
 
-static void before_context_ends(CUcontext context) {
+static void before_context_ends(void *context) {
     user_replay_before_context_ends(context);
     struct session *session = session_find(context);
     if (session)
@@ -98,24 +99,27 @@ static void before_context_ends(CUcontext context) {
 /* ---- The hooks ---- */
 
 static const char *listen(void) {
-    static const struct gpu_listener listener = {
-        counters_on_enter,         counters_on_exit, before_capture,
-        before_context_ends,       finish,           user_replay_on_module,
-        user_replay_before_release};
-    static const struct trace_consumer consumer = {.describe = counters_describe,
-                                                   .completed = counters_on_completed};
+    static struct gpu_listener listener = {
+        .enter = counters_on_enter,
+        .exit = counters_on_exit,
+        .before_release = user_replay_before_release,
+        .before_capture = before_capture,
+        .before_context_ends = before_context_ends,
+        .module = user_replay_on_module,
+        .before_driver_ends = finish,
+    };
     if (gpu_attach())
         return gpu_attach();
     if (!cuda.has_counters)
         return "this libcupti has no range profiler; use one from CUDA 12.6 Update 2 or later";
-    gpu_listen(LISTENER_COUNTERS, &listener);
-    tracer_join(CONSUMER_COUNTERS, &consumer);
+    gpu_listen(&listener);
+    consumers_join(&counters_consumer);
     return NULL;
 }
 
 static tmr_status init(void *context, const char **why_not) {
     options_read();
-    *why_not = options.metrics.count > 0 ? when_cuda_starts(PERFWORKS, listen)
+    *why_not = options.metrics.count > 0 ? when_gpu_starts(PERFWORKS, listen)
                                          : "TMR_GPU_METRICS names no metric";
     return *why_not ? TMR_UNAVAILABLE : TMR_OK;
 }

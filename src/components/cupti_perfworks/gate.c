@@ -1,9 +1,10 @@
 #include "components/cupti_perfworks/gate.h"
 
 #include "gpu/cuda/contexts.h"
-#include "gpu/cuda/subscriber.h"
+#include "gpu/state.h"
 #include "support/clock.h"
-#include "support/compiler.h"
+
+#include <pthread.h>
 
 static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
 static THREAD_LOCAL unsigned entries;

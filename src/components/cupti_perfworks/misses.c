@@ -2,7 +2,7 @@
 
 #include "components/cupti_perfworks/options.h"
 #include "components/gpu_settings.h"
-#include "gpu/cuda/records.h"
+#include "gpu/tracer.h"
 #include "support/cuda_start.h"
 #include "support/procfs.h"
 
@@ -178,7 +178,7 @@ void misses_report(size_t passes, bool at_end) {
     /* A failure has had its own message. */
     if (!balance.has_misses || is_too_early || balance.has_failed)
         return;
-    records_flush(); /* only now are the launches' times needed */
+    tracer_flush(); /* only now are the launches' times needed */
     balance = add_up(passes);
 
     double all_missed = 0;

@@ -146,7 +146,7 @@ bool session_acquire(struct session *session, const struct target *payer) {
         return !session->failed;
     HOLD_LONG(&handover_lock);
     uint32_t device = 0;
-    if (!gpu_is_usable() || cuda.cuptiGetDeviceId(session->context, &device) != CUPTI_SUCCESS)
+    if (!gpu_is_usable() || !context_device(session->context, &device))
         return false;
     session->device = device;
     if (!session->batch.passes && !take_device(session, payer))

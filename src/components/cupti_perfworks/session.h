@@ -3,7 +3,7 @@
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_SESSION_H
 
 #include "components/cupti_perfworks/batch.h"
-#include "gpu/cuda/subscriber.h"
+#include "gpu/state.h"
 #include "support/locks.h"
 
 /* Never freed. The atomic fields may be read without its lock. */

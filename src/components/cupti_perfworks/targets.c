@@ -1,7 +1,8 @@
 #include "components/cupti_perfworks/targets.h"
 
-#include "components/cupti_common/paths.h"
 #include "components/cupti_perfworks/options.h"
+#include "gpu/nodes.h"
+#include "gpu/paths.h"
 #include "support/arena.h"
 #include "support/index.h"
 #include "support/locks.h"
@@ -70,11 +71,8 @@ struct work work_locate(const struct gpu_call *call) {
     struct decoded_call decoded;
     call_decode(call, &decoded);
     const tmr_kernel *kernel = decoded.call.kernel;
-    tmr_node *parent = options.per_kernel && kernel && options_choose_kernel(kernel)
-                           ? tmr_locate_work(NULL, NULL)
-                           : NULL;
-    struct target *own =
-        parent ? find_or_add(tmr_node_child(parent, "kernel", kernel->name), true) : NULL;
+    bool is_chosen = options.per_kernel && kernel && options_choose_kernel(kernel);
+    struct target *own = is_chosen ? find_or_add(gpu_node_of_kernel(kernel), true) : NULL;
     return (struct work){region, own ? own : region, lead, fingerprint_of(&decoded.call)};
 }
 

@@ -4,7 +4,7 @@
 #ifndef TMR_COMPONENTS_CUPTI_PERFWORKS_TARGETS_H
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_TARGETS_H
 
-#include "gpu/cuda/calls.h"
+#include "gpu/calls.h"
 
 /* An amount of GPU work. Its time is known only if it is traced. */
 struct work_account {

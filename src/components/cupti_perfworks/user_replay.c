@@ -51,7 +51,7 @@ static void note_free(uint64_t address) {
 void user_replay_before_call(const struct gpu_call *call, const struct work *work) {
     if (!saved_context)
         return;
-    bool is_here = call->data->context == saved_context;
+    bool is_here = call->context == saved_context;
     bool is_replayed = work->lead && work->lead == replayed;
     if (call->kind == CALL_FREE)
         note_free(address_of(call));
@@ -107,10 +107,9 @@ static bool decline(struct target *lead, const char *why) {
 static CUcontext context_in_use(void) {
     if (!gpu_is_usable() || gpu_is_capturing())
         return NULL;
-    CUcontext context = NULL;
+    CUcontext context = context_current();
     size_t cursor = 0;
-    return cuda.cuCtxGetCurrent(&context) == CUDA_SUCCESS && context ? context
-                                                                     : contexts_next(&cursor);
+    return context ? context : contexts_next(&cursor);
 }
 
 static bool save(struct target *lead) {

@@ -4,6 +4,7 @@
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_USER_REPLAY_H
 
 #include "components/cupti_perfworks/targets.h"
+#include "gpu/cuda/library.h"
 
 /* The component's hook. */
 int user_replay_pass(void *context, tmr_node *node, tmr_pass_event event);

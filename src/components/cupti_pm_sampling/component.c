@@ -1,16 +1,15 @@
 /* GPU counters sampled at fixed times, and split over the kernels and copies that ran meanwhile.
  * Nothing waits for the GPU and nothing runs twice, so the values are estimates. */
 #include "components/builtin.h"
-#include "components/cupti_common/nodes.h"
 #include "components/cupti_common/running_means.h"
 #include "components/cupti_pm_sampling/devices.h"
 #include "components/gpu_settings.h"
 #include "gpu/cuda/contexts.h"
 #include "gpu/cuda/sampler.h"
-#include "gpu/cuda/subscriber.h"
-#include "gpu/cuda/tracer.h"
+#include "gpu/listeners.h"
+#include "gpu/state.h"
+#include "gpu/vendors/vendors.h"
 #include "support/clock.h"
-#include "support/cuda_start.h"
 #include "support/helper_thread.h"
 #include "support/locks.h"
 
@@ -36,7 +35,7 @@ static void *read_samples(void *unused) {
         if (finished)
             return unused;
         if (reads % READS_PER_FETCH == 0)
-            records_flush();
+            tracer_flush();
         devices_settle(false);
     }
 }
@@ -57,8 +56,7 @@ static void on_enter(const struct gpu_call *call) {
     uint32_t device = 0;
     tmr_node *node =
         call_gives_work(call) && !call->own && !finished ? tmr_locate_work(SAMPLING, NULL) : NULL;
-    if (!node || !call->data->context || gpu_is_capturing() ||
-        cuda.cuptiGetDeviceId(call->data->context, &device) != CUPTI_SUCCESS)
+    if (!node || !call->context || gpu_is_capturing() || !context_device(call->context, &device))
         return;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)pthread_once(&once, start_reader);
@@ -67,9 +65,9 @@ static void on_enter(const struct gpu_call *call) {
         tmr_tool_time_add(node, waited);
 }
 
-static void before_context_ends(CUcontext context) {
+static void before_context_ends(void *context) {
     uint32_t device = 0;
-    if (cuda.cuptiGetDeviceId(context, &device) == CUPTI_SUCCESS)
+    if (context_device(context, &device))
         device_stop(device);
 }
 
@@ -82,40 +80,47 @@ static void stop_sampling(void) {
         device_stop(device);
 }
 
-static void describe(struct launch *launch) {
-    launch->sampled_region = tmr_locate_work(SAMPLING, NULL);
+/* ---- Traced work, whose scratch bytes hold the region if it is to be sampled ---- */
+
+static tmr_node *region_in(const void *scratch) {
+    return scratch ? *(tmr_node *const *)scratch : NULL;
 }
 
-static void on_completed(const struct launch *launch, const struct gpu_record *record) {
-    bool wanted = launch && launch->sampled_region && device_has_sampled(record->shape.device);
-    tmr_node *node = wanted ? gpu_node_for(launch->sampled_region, record) : NULL;
-    if (!wanted && launch && launch->sampled_region)
-        metric_set_record_gap(&metrics, launch->sampled_region);
-    if (node && !launch->region) /* or tracing counts them */
-        tmr_node_add_laps(node, 1);
+static tmr_node *describe(const struct gpu_call *call, void *scratch) {
+    *(tmr_node **)scratch = tmr_locate_work(SAMPLING, NULL);
+    return any_device_has_sampled() ? region_in(scratch) : NULL;
+}
+
+static void on_completed(const struct launch *launch, const void *scratch,
+                         const struct gpu_record *record) {
+    tmr_node *region = region_in(scratch);
+    tmr_node *node = region && device_has_sampled(record->shape.device) ? record->node : NULL;
+    if (region && !node)
+        metric_set_record_gap(&metrics, region);
     device_add_work(record->shape.device, node, record->start, record->end);
 }
 
-static void on_lost(const struct launch *launch) {
-    if (launch->sampled_region && launch->kind <= CALL_GRAPH)
-        metric_set_record_gap(&metrics, launch->sampled_region);
+static void on_lost(const struct launch *launch, const void *scratch) {
+    if (region_in(scratch) && launch->kind <= CALL_GRAPH)
+        metric_set_record_gap(&metrics, region_in(scratch));
 }
 
 /* ---- The hooks ---- */
 
 static const char *listen(void) {
-    static const struct gpu_listener listener = {.enter = on_enter,
-                                                 .before_context_ends = before_context_ends,
-                                                 .before_cuda_ends = stop_sampling};
-    static const struct trace_consumer consumer = {
-        .describe = describe, .completed = on_completed, .lost = on_lost, .doubtful = on_lost};
+    static struct gpu_listener listener = {.enter = on_enter,
+                                           .before_context_ends = before_context_ends,
+                                           .before_driver_ends = stop_sampling};
+    static struct trace_consumer consumer = {sizeof(tmr_node *), .describe = describe,
+                                             .completed = on_completed, .lost = on_lost,
+                                             .doubtful = on_lost};
     if (gpu_attach())
         return gpu_attach();
     if (!cuda.has_sampling)
         return "this libcupti cannot sample; use one from CUDA 12.6 Update 2 or later";
-    const char *why_not = tracer_start(CONSUMER_SAMPLING, &consumer);
+    const char *why_not = gpu_trace(&consumer);
     if (!why_not)
-        gpu_listen(LISTENER_SAMPLING, &listener);
+        gpu_listen(&listener);
     return why_not;
 }
 
@@ -127,18 +132,17 @@ static tmr_status init(void *context, const char **why_not) {
     else if (metrics.parts & PART_FLOPS)
         *why_not = "flops cannot be sampled; use cupti_perfworks";
     else
-        *why_not = when_cuda_starts(SAMPLING, listen);
+        *why_not = when_gpu_starts(SAMPLING, listen);
     return *why_not ? TMR_UNAVAILABLE : TMR_OK;
 }
 
 static void flush(void *context) {
-    records_flush();
+    tracer_flush();
     devices_settle(false);
 }
 
 static void reset(void *context) {
-    tracer_forget_regions();
-    gpu_nodes_forget();
+    tracer_reset();
     devices_forget_work();
     running_means_forget();
 }

@@ -2,7 +2,7 @@
 
 #include "components/cupti_pm_sampling/history.h"
 #include "gpu/cuda/sampler.h"
-#include "gpu/cuda/subscriber.h"
+#include "gpu/state.h"
 #include "support/clock.h"
 #include "support/locks.h"
 
@@ -37,6 +37,7 @@ struct device {
 static pthread_mutex_t sampler_lock = PTHREAD_MUTEX_INITIALIZER,
                        work_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(struct device *) devices[MOST_DEVICES];
+static _Atomic bool any_has_sampled;
 static const struct metric_set *metric_set;
 static uint64_t sample_interval;
 
@@ -94,7 +95,7 @@ uint64_t device_start(uint32_t index) {
     if (device && !device->running && !device->failed &&
         check(device, sampler_start(&device->sampler))) {
         clock_sleep(2 * sample_interval); /* the first sample is of no use */
-        device->running = device->has_sampled = true;
+        device->running = device->has_sampled = any_has_sampled = true;
     }
     return clock_now() - began;
 }
@@ -118,6 +119,10 @@ void device_stop(uint32_t index) {
 
 bool device_has_sampled(uint32_t index) {
     return device_at(index) && device_at(index)->has_sampled;
+}
+
+bool any_device_has_sampled(void) {
+    return any_has_sampled;
 }
 
 /* ---- Work ---- */

@@ -21,6 +21,7 @@ uint64_t device_start(uint32_t index);
 void device_stop(uint32_t index);
 
 bool device_has_sampled(uint32_t index);
+bool any_device_has_sampled(void);
 
 /* Work with no node only keeps its share from the others. */
 void device_add_work(uint32_t index, tmr_node *node, uint64_t start, uint64_t end);

@@ -1,8 +1,9 @@
 #include "gpu/cuda/body_budget.h"
 
+#include "gpu/bodies.h"
 #include "gpu/cuda/contexts.h"
 #include "gpu/cuda/records.h"
-#include "gpu/cuda/subscriber.h"
+#include "gpu/state.h"
 #include "support/locks.h"
 
 #include <stdlib.h>
@@ -11,7 +12,6 @@
 enum {
     RECORD_BYTES = 48,
     USUAL_CAPACITY = (16 << 20) / RECORD_BYTES - 1,
-    USUAL_LIMIT = 200000,
     BLIND_LAUNCHES = 16, /* of a graph that has yet to show what it runs, fill the budget */
     MOST_UNREVIEWED = 8,
     MOST_QUEUED = 256,
@@ -54,7 +54,7 @@ static _Atomic(struct budget *) budgets;
 void body_budget_configure(void) {
     limit = tmr_setting_number(BODY_LIMIT_SETTING);
     capacity = USUAL_CAPACITY;
-    if (limit <= USUAL_LIMIT)
+    if (limit <= USUAL_BODY_LIMIT)
         return;
     size_t bytes = 2 * limit * RECORD_BYTES;
     if (cuda.cuptiActivitySetAttribute &&
@@ -63,12 +63,12 @@ void body_budget_configure(void) {
         capacity = 2 * limit - 1;
         return;
     }
-    limit = USUAL_LIMIT;
+    limit = USUAL_BODY_LIMIT;
     tmr_diagnose(TMR_WARNING, "gpu_body_limit",
                  BODY_LIMIT_SETTING
                  " stays at %d: this libcupti cannot enlarge its buffer; use one "
                  "from CUDA 13",
-                 USUAL_LIMIT);
+                 USUAL_BODY_LIMIT);
 }
 
 static struct budget *find(uint32_t context_id) {
@@ -81,9 +81,9 @@ static struct budget *find(uint32_t context_id) {
 static struct budget *find_or_add(const struct gpu_call *call) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     HOLD_MUTEX(&lock);
-    struct budget *budget = find(call->data->contextUid);
+    struct budget *budget = find(call->context_id);
     if (!budget && (budget = calloc(1, sizeof *budget))) {
-        *budget = (struct budget){budgets, call->data->contextUid, .context = call->data->context};
+        *budget = (struct budget){budgets, call->context_id, .context = call->context};
         (void)pthread_mutex_init(&budget->lock, NULL);
         budgets = budget;
     }
@@ -174,17 +174,18 @@ static bool marker_must_stay(const struct budget *budget) {
 
 /* ---- Launches. Events would break a capture, so none is touched during one. ---- */
 
-struct admission body_budget_admit(const struct gpu_call *call, uint32_t graph) {
+void body_budget_admit(const struct gpu_call *call, struct graph_facts *graph) {
     struct budget *budget = find_or_add(call);
+    graph->is_untraced = true;
     if (!budget)
-        return (struct admission){0};
+        return;
     HOLD_MUTEX(&budget->lock);
-    bool all_ended = !gpu_is_capturing() && catch_up(budget, graph);
-    return (struct admission){has_room(budget, graph), all_ended};
+    graph->others_have_ended = !gpu_is_capturing() && catch_up(budget, graph->id);
+    graph->is_untraced = !has_room(budget, graph->id);
 }
 
 void body_budget_after_launch(const struct gpu_call *call, uint32_t graph) {
-    struct budget *budget = find(call->data->contextUid);
+    struct budget *budget = find(call->context_id);
     if (!budget || call->failed || call->captured)
         return;
     HOLD_MUTEX(&budget->lock);
@@ -212,7 +213,7 @@ static bool has_faulted(struct budget *budget) {
     return cuda.cuEventQuery(budget->marker) == CUDA_ERROR_ILLEGAL_ADDRESS;
 }
 
-bool body_budget_held(CUcontext context) {
+bool body_budget_report_overrun(CUcontext context) {
     bool overrun = false;
     for (struct budget *budget = budgets; budget && gpu_is_usable(); budget = budget->next)
         if (budget->context && (!context || budget->context == context))
@@ -224,8 +225,7 @@ bool body_budget_held(CUcontext context) {
             "has room for, which corrupts the GPU's memory or faults; do not trust this "
             "run's results, and set " BODY_LIMIT_SETTING " higher, or to 0",
             (unsigned long long)capacity);
-    body_budget_close(context);
-    return !overrun;
+    return overrun;
 }
 
 void body_budget_close(CUcontext context) {

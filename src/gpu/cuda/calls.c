@@ -1,23 +1,21 @@
 #include "gpu/cuda/calls.h"
 
-#include "gpu/cuda/demangle.h"
-#include "support/compiler.h"
+#include "gpu/kernel_names.h"
+#include "gpu/state.h"
 
 enum {
     MOST_CALLBACK_IDS = 2048
 };
 
-/* The variants of a call share the first members of their parameters. */
-typedef void decoder(const struct gpu_call *call, struct decoded_call *out);
+/* ---- Decoders. The variants of a call share the first members of their parameters. ---- */
 
 static void set_kernel(const struct gpu_call *call, struct decoded_call *out, CUfunction handle,
                        const CUlaunchConfig *config) {
-    const char *symbol = call->data->symbolName;
-    const struct kernel_name *name = symbol ? kernel_name_of(symbol) : NULL;
+    const struct kernel_name *name = kernel_name_of(call->symbol ? call->symbol : "");
     out->kernel = (tmr_kernel){sizeof(tmr_kernel),
                                handle,
-                               name ? name->readable : "",
-                               name ? name->mangled : "",
+                               name->readable,
+                               name->mangled,
                                {config->gridDimX, config->gridDimY, config->gridDimZ},
                                {config->blockDimX, config->blockDimY, config->blockDimZ},
                                config->sharedMemBytes};
@@ -26,7 +24,7 @@ static void set_kernel(const struct gpu_call *call, struct decoded_call *out, CU
 }
 
 static void decode_launch(const struct gpu_call *call, struct decoded_call *out) {
-    const cuLaunchCooperativeKernel_params *in = call->data->functionParams;
+    const cuLaunchCooperativeKernel_params *in = call->arguments;
     set_kernel(call, out, in->f,
                &(CUlaunchConfig){in->gridDimX, in->gridDimY, in->gridDimZ, in->blockDimX,
                                  in->blockDimY, in->blockDimZ, in->sharedMemBytes, in->hStream,
@@ -34,13 +32,13 @@ static void decode_launch(const struct gpu_call *call, struct decoded_call *out)
 }
 
 static void decode_launch_ex(const struct gpu_call *call, struct decoded_call *out) {
-    const cuLaunchKernelEx_params *in = call->data->functionParams;
+    const cuLaunchKernelEx_params *in = call->arguments;
     if (in->config)
         set_kernel(call, out, in->f, in->config);
 }
 
 static void decode_graph(const struct gpu_call *call, struct decoded_call *out) {
-    out->call.stream = ((const cuGraphLaunch_params *)call->data->functionParams)->hStream;
+    out->call.stream = ((const cuGraphLaunch_params *)call->arguments)->hStream;
 }
 
 static void set_bytes(struct decoded_call *out, uint64_t bytes) {
@@ -49,47 +47,49 @@ static void set_bytes(struct decoded_call *out, uint64_t bytes) {
 }
 
 static bool name_has(const struct gpu_call *call, const char *part) {
-    return strstr(call->data->functionName, part) != NULL;
+    return strstr(call->function, part) != NULL;
 }
 
 static void decode_copy(const struct gpu_call *call, struct decoded_call *out) {
-    const cuMemcpyAsync_params *in = call->data->functionParams;
+    const cuMemcpyAsync_params *in = call->arguments;
     set_bytes(out, in->ByteCount);
     out->call.stream = name_has(call, "Async") ? in->hStream : NULL;
 }
 
 static void decode_fill(const struct gpu_call *call, struct decoded_call *out) {
-    const cuMemsetD32Async_params *in = call->data->functionParams;
+    const cuMemsetD32Async_params *in = call->arguments;
     set_bytes(out, in->N << (name_has(call, "D32") ? 2 : name_has(call, "D16")));
     out->call.stream = name_has(call, "Async") ? in->hStream : NULL;
 }
 
 static void decode_allocation(const struct gpu_call *call, struct decoded_call *out) {
-    const cuMemAllocAsync_params *in = call->data->functionParams;
-    const cuMemAllocFromPoolAsync_params *pooled = call->data->functionParams;
+    const cuMemAllocAsync_params *in = call->arguments;
+    const cuMemAllocFromPoolAsync_params *pooled = call->arguments;
     if (!name_has(call, "Pitch"))
         set_bytes(out, in->bytesize);
     if (name_has(call, "Async"))
         out->call.stream = name_has(call, "Pool") ? pooled->hStream : in->hStream;
-    if (call->data->callbackSite == CUPTI_API_EXIT && !call->failed && in->dptr) {
+    if (call->has_returned && !call->failed && in->dptr) {
         out->address = *in->dptr;
         out->call.address = &out->address;
     }
 }
 
 static void decode_free(const struct gpu_call *call, struct decoded_call *out) {
-    const cuMemFreeAsync_params *in = call->data->functionParams;
+    const cuMemFreeAsync_params *in = call->arguments;
     out->address = in->dptr;
     out->call.address = &out->address;
     out->call.stream = name_has(call, "Async") ? in->hStream : NULL;
 }
+
+/* ---- Families of calls ---- */
 
 /* The first that fits counts. A name that ends in '*' is a prefix; others may have a suffix from
  * '_'. */
 static const struct family {
     const char *name;
     enum gpu_call_kind kind;
-    decoder *decode;
+    argument_decoder *decode;
 } families[] = {{"cuLaunchKernel", CALL_KERNEL, decode_launch},
                 {"cuLaunchCooperativeKernel", CALL_KERNEL, decode_launch},
                 {"cuLaunchKernelEx", CALL_KERNEL, decode_launch_ex},
@@ -162,16 +162,22 @@ enum gpu_call_kind call_kind(CUpti_CallbackId id) {
     return id < MOST_CALLBACK_IDS && family_by_id[id] ? family_by_id[id]->kind : CALL_IGNORED;
 }
 
-void call_decode(const struct gpu_call *call, struct decoded_call *decoded) {
-    decoded->call = (tmr_gpu_call){.size = sizeof(tmr_gpu_call),
-                                   .kind = (tmr_gpu_kind)call->kind,
-                                   .function = call->data->functionName,
-                                   .correlation = call->data->correlationId,
-                                   .context = call->data->context,
-                                   .failed = call->failed,
-                                   .captured = call->captured};
-    if (family_by_id[call->id]->decode)
-        family_by_id[call->id]->decode(call, decoded);
+struct gpu_call call_from_callback(CUpti_CallbackId id, const CUpti_CallbackData *data) {
+    const struct family *family = family_by_id[id];
+    bool has_returned = data->callbackSite == CUPTI_API_EXIT;
+    return (struct gpu_call){
+        .kind = family->kind,
+        .correlation = data->correlationId,
+        .context_id = data->contextUid,
+        .context = data->context,
+        .function = data->functionName,
+        .own = gpu_calls_are_own,
+        .has_returned = has_returned,
+        .failed = has_returned && *(const CUresult *)data->functionReturnValue != CUDA_SUCCESS,
+        .arguments = data->functionParams,
+        .symbol = data->symbolName,
+        .decode = family->decode,
+    };
 }
 
 bool call_stream_is_capturing(const struct gpu_call *call) {

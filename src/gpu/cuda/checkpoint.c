@@ -1,8 +1,9 @@
 #include "gpu/cuda/checkpoint.h"
 
 #include "gpu/cuda/contexts.h"
-#include "gpu/cuda/subscriber.h"
+#include "gpu/state.h"
 
+#include <pthread.h>
 #include <string.h>
 
 /* Left to the program, which may allocate while the copy exists. */

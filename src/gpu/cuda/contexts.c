@@ -15,11 +15,25 @@ enum {
 static _Atomic(CUcontext) contexts[MOST_CONTEXTS];
 static _Atomic size_t slots_used;
 
+CUcontext context_current(void) {
+    CUcontext context = NULL;
+    return cuda.cuCtxGetCurrent(&context) == CUDA_SUCCESS ? context : NULL;
+}
+
+CUcontext context_retain_primary(int device) {
+    CUcontext context = NULL;
+    return cuda.cuDevicePrimaryCtxRetain(&context, device) == CUDA_SUCCESS ? context : NULL;
+}
+
+bool context_device(CUcontext context, uint32_t *device) {
+    return cuda.cuptiGetDeviceId(context, device) == CUPTI_SUCCESS;
+}
+
 static void report_device(CUcontext context) {
     uint32_t device = 0;
     char name[256] = "";
     char address[32] = "";
-    if (cuda.cuptiGetDeviceId(context, &device) != CUPTI_SUCCESS ||
+    if (!context_device(context, &device) ||
         cuda.cuDeviceGetName(name, sizeof name - 1, (CUdevice)device) != CUDA_SUCCESS ||
         cuda.cuDeviceGetPCIBusId(address, sizeof address - 1, (CUdevice)device) != CUDA_SUCCESS)
         return;
@@ -29,10 +43,10 @@ static void report_device(CUcontext context) {
     tmr_gpu_used(device, name, address);
 }
 
-void contexts_add(CUcontext context) {
+bool contexts_add(CUcontext context) {
     for (size_t i = 0; i < load_relaxed(&slots_used); i++)
         if (load_relaxed(&contexts[i]) == context)
-            return;
+            return false;
     for (size_t i = 0; i < MOST_CONTEXTS; i++) {
         CUcontext empty = NULL;
         if (!atomic_compare_exchange_strong(&contexts[i], &empty, context))
@@ -41,8 +55,9 @@ void contexts_add(CUcontext context) {
         while (used <= i && !atomic_compare_exchange_weak(&slots_used, &used, i + 1))
             ;
         report_device(context);
-        return;
+        break;
     }
+    return true;
 }
 
 void contexts_remove(CUcontext context) {

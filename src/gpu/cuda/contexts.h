@@ -1,10 +1,18 @@
-/* The CUDA contexts that have been given work. */
+/* CUDA contexts, and the list of those that have been given work. */
 #ifndef TMR_GPU_CUDA_CONTEXTS_H
 #define TMR_GPU_CUDA_CONTEXTS_H
 
 #include "gpu/cuda/library.h"
 
-void contexts_add(CUcontext context);
+/* Each gives NULL if there is none. */
+CUcontext context_current(void);
+CUcontext context_retain_primary(int device);
+
+/* Needs CUPTI. False if it does not know. */
+bool context_device(CUcontext context, uint32_t *device);
+
+/* True if it is new. */
+bool contexts_add(CUcontext context);
 void contexts_remove(CUcontext context);
 
 /* From a cursor that starts at 0; NULL at the end. */

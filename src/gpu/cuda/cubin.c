@@ -131,3 +131,15 @@ void cubin_visit_launchers(const void *image, size_t size, void (*visit)(const c
             visit_launchers(&cubin, &section, visit);
     }
 }
+
+/* A cubin has a section .text.NAME for each. */
+void cubin_list_kernels(const tmr_module *module, struct buffer *names) {
+    static const char prefix[] = "\0.text.";
+    const char *image = module->image;
+    const char *end = image + module->image_size;
+    while ((image = memmem(image, (size_t)(end - image), prefix, sizeof prefix - 1))) {
+        image += sizeof prefix - 1;
+        buffer_add_bytes(names, image, strnlen(image, (size_t)(end - image)));
+        buffer_add_bytes(names, "", 1);
+    }
+}

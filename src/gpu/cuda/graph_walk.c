@@ -2,10 +2,15 @@
  * their place among the dependencies of a pair. */
 #include "gpu/cuda/graph_walk.h"
 
-#include "gpu/cuda/graph_nodes.h"
+#include "gpu/graph_nodes.h"
 #include "support/index.h"
 
 #include <stdlib.h>
+
+uint64_t graph_node_id(CUgraphNode node) {
+    uint64_t id = 0;
+    return node && cuda.cuptiGetGraphNodeId(node, &id) == CUPTI_SUCCESS ? id : 0;
+}
 
 /* One graph's own nodes, without those of the graphs inside it. */
 struct level {
@@ -99,7 +104,7 @@ static bool add_node(struct graph_walk *walk, CUgraphNode node, bool in_body) {
         struct graph_bodies bodies = graph_node_bodies(nodes[place].id);
         walk->has_bodies = true;
         for (size_t i = 0; fine && i < bodies.count; i++)
-            fine = add_graph(walk, bodies.graphs[i], true);
+            fine = add_graph(walk, ((const CUgraph *)bodies.graphs)[i], true);
     }
     walk->nodes[place].nested = walk->count - place - 1;
     return fine;

@@ -4,6 +4,9 @@
 
 #include "gpu/cuda/library.h"
 
+/* CUPTI's id, which records carry too; 0 for NULL. */
+uint64_t graph_node_id(CUgraphNode node);
+
 struct walked_node {
     uint64_t id;
     size_t nested;     /* how many of the nodes after it are of its child graph or its bodies */

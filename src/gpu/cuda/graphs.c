@@ -1,7 +1,7 @@
 #include "gpu/cuda/graphs.h"
 
-#include "gpu/cuda/graph_nodes.h"
 #include "gpu/cuda/graph_walk.h"
+#include "gpu/graph_nodes.h"
 #include "support/aging_map.h"
 #include "support/index.h"
 #include "support/locks.h"
@@ -120,7 +120,7 @@ static void add_executable(uint32_t id, CUgraph source, const struct graph_walk 
     HOLD_MUTEX(&lock);
     if (load_relaxed(&executables.full))
         aging_map_age(&executables, is_alive, NULL);
-    if (!aging_map_put(&executables, &executable))
+    if (!aging_map_put(&executables, &executable, sizeof executable))
         free(executable.members);
 }
 
@@ -172,8 +172,7 @@ static void update(CUgraphExec handle, CUgraphNode child_node, CUgraph graph) {
     uint32_t id = executable_id(handle);
     uint64_t child_id = graph_node_id(child_node);
     struct graph_walk walk = graph_walk(graph);
-    uint64_t now = 0;
-    (void)cuda.cuptiGetTimestamp(&now);
+    uint64_t now = cupti_now();
     HOLD_MUTEX(&lock);
     struct executable *executable = aging_map_find(&executables, id);
     const struct member *child = child_node ? member_from(executable, child_id) : NULL;
@@ -255,7 +254,7 @@ void graphs_on_change(const CUpti_CallbackData *data) {
 /* ---- Launches ---- */
 
 struct graph_facts graphs_describe_launch(const struct gpu_call *call) {
-    const cuGraphLaunch_params *in = call->data->functionParams;
+    const cuGraphLaunch_params *in = call->arguments;
     uint32_t id = executable_id(in->hGraph);
     HOLD_MUTEX(&lock);
     const struct executable *executable = aging_map_find(&executables, id);

@@ -215,8 +215,22 @@ const char *cuda_load(void) {
     return cuda_load_driver() ? no_driver : cuda_load_cupti();
 }
 
+const char *cuda_initialize(void) {
+    if (cuda_load_driver())
+        return cuda_load_driver();
+    return cuda.has_launches && cuda.cuInit(0) == CUDA_SUCCESS
+               ? NULL
+               : "CUDA does not start; check nvidia-smi and CUDA_VISIBLE_DEVICES";
+}
+
 const char *cupti_error_text(CUptiResult result) {
     const char *text = NULL;
     return cuda.cuptiGetResultString(result, &text) == CUPTI_SUCCESS && text ? text
                                                                              : "unknown error";
+}
+
+uint64_t cupti_now(void) {
+    uint64_t now = 0;
+    (void)cuda.cuptiGetTimestamp(&now);
+    return now;
 }

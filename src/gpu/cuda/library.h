@@ -148,6 +148,9 @@ const char *cuda_load_driver(void);
 const char *cuda_load_cupti(void);
 const char *cuda_load(void);
 
+/* Initializes CUDA, which only the command may do: a program decides that for itself. */
+const char *cuda_initialize(void);
+
 /* Looks in the process, and then in a library that comes with CUPTI. NULL if it is in neither. */
 void *cupti_companion_function(const char *library, const char *name);
 
@@ -175,5 +178,8 @@ void cupti_load_perfworks(void);
     } while (0)
 
 const char *cupti_error_text(CUptiResult result);
+
+/* By the clock of records and samples; 0 if it cannot be read. */
+uint64_t cupti_now(void);
 
 #endif

@@ -1,8 +1,8 @@
 #include "gpu/cuda/ranges.h"
 
 #include "gpu/cuda/contexts.h"
+#include "gpu/cuda/records.h"
 #include "gpu/cuda/subscriber.h"
-#include "gpu/cuda/tracer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +21,7 @@ CUptiResult ranges_clear(struct ranges *ranges) {
 
 CUptiResult ranges_enable(struct ranges *ranges) {
     WITH_CONTEXT(ranges->context);
-    tracer_expect_helpers();
+    records_expect_helpers();
     CUpti_RangeProfiler_Enable_Params *enable = CUPTI_PARAMS(
         CUpti_RangeProfiler_Enable_Params, pRangeProfilerObject, .ctx = ranges->context);
     CUPTI_TRY(cuda.cuptiRangeProfilerEnable(enable));
@@ -78,7 +78,7 @@ CUptiResult ranges_start(struct ranges *ranges) {
     CUPTI_TRY(cuda.cuptiRangeProfilerStart(
         PROFILER_PARAMS(Start, pRangeProfilerObject, ranges, .pPriv = NULL)));
     ranges->started = true;
-    GPU_PRECEDE_EXIT_HANDLERS_ONCE();
+    PRECEDE_EXIT_HANDLERS_ONCE();
     return CUPTI_SUCCESS;
 }
 
@@ -89,7 +89,7 @@ CUptiResult ranges_stop(struct ranges *ranges, bool *whole) {
         PROFILER_PARAMS(DecodeData, numOfRangeDropped, ranges, .pPriv = NULL);
     CUPTI_TRY(cuda.cuptiRangeProfilerDecodeData(decode));
     *whole = decode->numOfRangeDropped == 0;
-    GPU_PRECEDE_EXIT_HANDLERS_ONCE();
+    PRECEDE_EXIT_HANDLERS_ONCE();
     return CUPTI_SUCCESS;
 }
 
@@ -98,7 +98,7 @@ CUptiResult ranges_open(struct ranges *ranges, size_t tag) {
     (void)snprintf(name, sizeof name, "%zu", tag);
     CUPTI_TRY(cuda.cuptiRangeProfilerPushRange(
         PROFILER_PARAMS(PushRange, pRangeName, ranges, .pRangeName = name)));
-    GPU_PRECEDE_EXIT_HANDLERS_ONCE();
+    PRECEDE_EXIT_HANDLERS_ONCE();
     return CUPTI_SUCCESS;
 }
 
@@ -125,4 +125,28 @@ CUptiResult ranges_tag(const struct ranges *ranges, size_t index, size_t *tag) {
     CUPTI_TRY(cuda.cuptiRangeProfilerCounterDataGetRangeInfo(range));
     *tag = strtoul(range->rangeName, NULL, 10);
     return CUPTI_SUCCESS;
+}
+
+/* ---- Kernel replay ---- */
+
+/* Before CUDA 13, CUPTI makes a range of a kernel only inside one that was opened for it. */
+static bool needs_outer_range(void) {
+    return cuda.cupti_version < CUPTI_13_0;
+}
+
+CUptiResult ranges_begin_replay(struct ranges *ranges) {
+    CUPTI_TRY(ranges_start(ranges));
+    return needs_outer_range() ? ranges_open(ranges, 0) : CUPTI_SUCCESS;
+}
+
+CUptiResult ranges_end_replay(struct ranges *ranges, double *values, bool *has_values) {
+    size_t count = 0;
+    context_drain(ranges->context);
+    if (needs_outer_range())
+        CUPTI_TRY(ranges_close(ranges));
+    CUPTI_TRY(ranges_stop(ranges, has_values));
+    CUPTI_TRY(ranges_count(ranges, &count));
+    if ((*has_values &= count == 1))
+        CUPTI_TRY(counter_config_evaluate(ranges->config, ranges->data, 0, values));
+    return ranges_clear(ranges);
 }

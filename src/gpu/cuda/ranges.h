@@ -39,4 +39,9 @@ CUptiResult ranges_count(const struct ranges *ranges, size_t *count);
 CUptiResult ranges_tag(const struct ranges *ranges, size_t index, size_t *tag);
 CUptiResult ranges_clear(struct ranges *ranges);
 
+/* With `replays_kernels`, around one launch. The end gives a value for each of the config's names.
+ */
+CUptiResult ranges_begin_replay(struct ranges *ranges);
+CUptiResult ranges_end_replay(struct ranges *ranges, double *values, bool *has_values);
+
 #endif

@@ -1,8 +1,8 @@
 #include "gpu/cuda/records.h"
 
 #include "gpu/cuda/contexts.h"
-#include "gpu/cuda/subscriber.h"
-#include "support/compiler.h"
+#include "gpu/join.h"
+#include "gpu/state.h"
 #include "support/guard.h"
 #include "support/locks.h"
 
@@ -17,7 +17,8 @@ enum {
 static const CUpti_ActivityKind other_kinds[] = {
     CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
 
-static _Atomic(const struct record_sink *) sink;
+static _Atomic(record_taker *) taker;
+static _Atomic bool helpers_expected;
 
 /* ---- Decoding. Newer versions of these structs only add fields. ---- */
 
@@ -52,9 +53,12 @@ static const char *copy_name(uint8_t kind) {
         .graph_node = (raw)->graphNodeId                                                           \
     }
 
-static struct gpu_record decode_kernel(const CUpti_ActivityKernel9 *raw) {
-    struct gpu_record record = DECODE_COMMON(raw, CALL_KERNEL, raw->name ? raw->name : "(unnamed)");
-    record.shape =
+static void decode_kernel(const CUpti_ActivityKernel9 *raw, struct gpu_record *record) {
+    const struct kernel_name *kernel = kernel_name_of(raw->name ? raw->name : UNNAMED_KERNEL);
+    *record = DECODE_COMMON(raw, CALL_KERNEL, kernel->readable);
+    record->kernel = kernel;
+    record->serialized = raw->kind == CUPTI_ACTIVITY_KIND_KERNEL;
+    record->shape =
         (struct gpu_shape){raw->deviceId,
                            raw->streamId,
                            {(uint32_t)raw->gridX, (uint32_t)raw->gridY, (uint32_t)raw->gridZ},
@@ -62,32 +66,37 @@ static struct gpu_record decode_kernel(const CUpti_ActivityKernel9 *raw) {
                            raw->registersPerThread,
                            (uint32_t)raw->staticSharedMemory,
                            (uint32_t)raw->dynamicSharedMemory};
-    return record;
 }
 
-/* CALL_IGNORED for a record that is none of ours. */
-static struct gpu_record decode(const CUpti_Activity *raw) {
+/* False for a record that is not of the program's work. */
+static bool decode(const CUpti_Activity *raw, struct gpu_record *record) {
     const CUpti_ActivityMemcpy5 *copy = (const void *)raw;
     const CUpti_ActivityMemcpyPtoP4 *peer_copy = (const void *)raw;
     const CUpti_ActivityMemset4 *fill = (const void *)raw;
-    struct gpu_record record = {.kind = CALL_IGNORED};
     if (raw->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL ||
         raw->kind == CUPTI_ACTIVITY_KIND_KERNEL) {
-        record = decode_kernel((const void *)raw);
-        record.serialized = raw->kind == CUPTI_ACTIVITY_KIND_KERNEL;
+        decode_kernel((const void *)raw, record);
     } else if (raw->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-        record = DECODE_COMMON(copy, CALL_COPY, copy_name(copy->copyKind));
-        record.bytes = copy->bytes;
+        *record = DECODE_COMMON(copy, CALL_COPY, copy_name(copy->copyKind));
+        record->bytes = copy->bytes;
     } else if (raw->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
-        record = DECODE_COMMON(peer_copy, CALL_COPY, copy_name(peer_copy->copyKind));
-        record.bytes = peer_copy->bytes;
+        *record = DECODE_COMMON(peer_copy, CALL_COPY, copy_name(peer_copy->copyKind));
+        record->bytes = peer_copy->bytes;
     } else if (raw->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
-        record = DECODE_COMMON(fill, CALL_FILL, "memset");
-        record.bytes = fill->bytes;
+        *record = DECODE_COMMON(fill, CALL_FILL, "memset");
+        record->bytes = fill->bytes;
+    } else {
+        return false;
     }
-    if (record.start == 0 || record.end < record.start)
-        record.start = record.end = 0;
-    return record;
+    if (record->start == 0 || record->end < record->start)
+        record->start = record->end = 0;
+    record->may_be_helper = load_relaxed(&helpers_expected) && !record->graph_node;
+    /* Each counter range begins with this kernel, under the id of the program's launch. */
+    return !record->may_be_helper || strcmp(record->name, "WaitNs") != 0;
+}
+
+void records_expect_helpers(void) {
+    store_relaxed(&helpers_expected, true);
 }
 
 /* ---- Buffers ---- */
@@ -115,26 +124,26 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *most_re
     *most_records = 0;
 }
 
-static void count_dropped(const struct record_sink *to, CUcontext context, uint32_t stream) {
+static void count_dropped(CUcontext context, uint32_t stream) {
     size_t dropped = 0;
     if (cuda.cuptiActivityGetNumDroppedRecords(context, stream, &dropped) == CUPTI_SUCCESS &&
         dropped)
-        to->dropped(dropped);
+        join_note_dropped(dropped);
 }
 
 static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
                                  size_t filled) {
     GUARD_THREAD();
-    const struct record_sink *to = gpu_is_usable() ? load_acquire(&sink) : NULL;
+    record_taker *take = gpu_is_usable() ? load_acquire(&taker) : NULL;
     CUpti_Activity *raw = NULL;
-    while (to && cuda.cuptiActivityGetNextRecord(buffer, filled, &raw) == CUPTI_SUCCESS) {
-        struct gpu_record record = decode(raw);
-        if (record.kind != CALL_IGNORED)
-            to->take(&record);
+    while (take && cuda.cuptiActivityGetNextRecord(buffer, filled, &raw) == CUPTI_SUCCESS) {
+        struct gpu_record record;
+        if (decode(raw, &record))
+            take(&record);
     }
-    if (to) {
-        count_dropped(to, context, stream);
-        to->buffer_ends();
+    if (take) {
+        count_dropped(context, stream);
+        join_waiting_records(true);
     }
     recycle(buffer);
 }
@@ -180,9 +189,9 @@ void records_pause_kernels(bool begin) {
     change_tracing(&pausers, begin);
 }
 
-const char *records_start(const struct record_sink *to) {
+const char *records_start(record_taker *take) {
     static char why_not[200];
-    store_release(&sink, to);
+    store_release(&taker, take);
     CUptiResult result = cuda.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
     if (result == CUPTI_SUCCESS)
         result = trace_kernels(true);
@@ -190,7 +199,7 @@ const char *records_start(const struct record_sink *to) {
         result = cuda.cuptiActivityEnable(other_kinds[i]);
     if (result == CUPTI_SUCCESS)
         return NULL;
-    store_release(&sink, NULL);
+    store_release(&taker, NULL);
     (void)snprintf(why_not, sizeof why_not,
                    "CUPTI cannot trace (%s); check that nvidia-smi shows a GPU and that no other "
                    "profiler is running",
@@ -198,21 +207,24 @@ const char *records_start(const struct record_sink *to) {
     return why_not;
 }
 
+bool records_are_on(void) {
+    return load_acquire(&taker) != NULL;
+}
+
 void records_flush(void) {
-    if (gpu_is_usable() && load_acquire(&sink))
+    if (records_are_on() && gpu_is_usable())
         (void)cuda.cuptiActivityFlushAll(0);
 }
 
 void records_finish(void) {
-    const struct record_sink *to = load_acquire(&sink);
-    if (to && gpu_is_usable()) {
+    if (records_are_on() && gpu_is_usable()) {
         if (!gpu_is_capturing())
             contexts_wait();
         (void)cuda.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-        count_dropped(to, NULL, 0);
+        count_dropped(NULL, 0);
         (void)trace_kernels(false);
         for (size_t i = 0; i < COUNT_OF(other_kinds); i++)
             (void)cuda.cuptiActivityDisable(other_kinds[i]);
     }
-    store_release(&sink, NULL);
+    store_release(&taker, NULL);
 }

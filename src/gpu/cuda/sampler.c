@@ -47,7 +47,7 @@ CUptiResult sampler_start(struct sampler *sampler) {
     CUPTI_TRY(clear(sampler));
     CUPTI_TRY(cuda.cuptiPmSamplingStart(
         SAMPLER_PARAMS(Start, pPmSamplingObject, sampler, .pPriv = NULL)));
-    GPU_PRECEDE_EXIT_HANDLERS_ONCE();
+    PRECEDE_EXIT_HANDLERS_ONCE();
     return CUPTI_SUCCESS;
 }
 
@@ -94,6 +94,6 @@ CUptiResult sampler_read(struct sampler *sampler, sample_visitor *visit, void *c
     CUPTI_TRY(cuda.cuptiPmSamplingGetCounterDataInfo(info));
     for (; sampler->samples_read < info->numCompletedSamples; sampler->samples_read++)
         CUPTI_TRY(visit_sample(sampler, sampler->samples_read, visit, context));
-    GPU_PRECEDE_EXIT_HANDLERS_ONCE();
+    PRECEDE_EXIT_HANDLERS_ONCE();
     return sampler->samples_read >= MOST_SAMPLES / 2 ? clear(sampler) : CUPTI_SUCCESS;
 }

@@ -1,10 +1,14 @@
 #include "gpu/cuda/subscriber.h"
 
+#include "gpu/cuda/body_budget.h"
+#include "gpu/cuda/calls.h"
 #include "gpu/cuda/contexts.h"
-#include "gpu/cuda/graph_nodes.h"
 #include "gpu/cuda/graphs.h"
 #include "gpu/cuda/records.h"
-#include "support/compiler.h"
+#include "gpu/cuda/tracing.h"
+#include "gpu/graph_nodes.h"
+#include "gpu/listeners.h"
+#include "gpu/state.h"
 #include "support/cuda_start.h"
 #include "support/guard.h"
 #include "support/procfs.h"
@@ -14,10 +18,8 @@
 #include <stdlib.h>
 #include <tmr/component.h>
 
-static _Atomic(const struct gpu_listener *) listeners[LISTENER_COUNT];
-static _Atomic bool listening, usable, failed, started;
+static _Atomic bool started;
 static _Atomic bool has_forked; /* so CUDA may well be left to another process */
-static _Atomic int captures;
 static CUpti_SubscriberHandle subscriber;
 static char why_not[256];
 
@@ -28,59 +30,29 @@ static THREAD_LOCAL enum {
     CAPTURED
 } this_call;
 
-static THREAD_LOCAL bool own_calls;
-
-#define TELL_LISTENERS(hook, arguments) CALL_EACH(listeners, hook, arguments)
-
-bool gpu_has_failed(void) {
-    return load_relaxed(&failed);
-}
-
-bool gpu_is_usable(void) {
-    return load_acquire(&usable);
-}
-
-bool gpu_is_capturing(void) {
-    return load_acquire(&captures) > 0;
-}
-
-void gpu_listen(enum listener_slot slot, const struct gpu_listener *listener) {
-    store_release(&listeners[slot], listener);
-}
-
-bool gpu_begin_own_calls(void) {
-    bool before = own_calls;
-    own_calls = true;
-    return before;
-}
-
-void gpu_end_own_calls(const bool *own_before) {
-    own_calls = *own_before;
+static bool is_listening(void) {
+    enum gpu_phase phase = load_acquire(&gpu_phase);
+    return phase == GPU_USABLE || phase == GPU_ENDING;
 }
 
 /* ---- The end ---- */
 
-static void leave_alone(void) {
-    store_release(&listening, false);
-    store_release(&usable, false);
-}
-
 static void on_exit_before_cuda(void) {
     GUARD_THREAD();
     if (gpu_is_usable())
-        TELL_LISTENERS(before_cuda_ends, ());
-    store_release(&usable, false);
+        TELL_LISTENERS(before_driver_ends, ());
+    (void)atomic_compare_exchange_strong(&gpu_phase, &(enum gpu_phase){GPU_USABLE}, GPU_ENDING);
 }
 
 /* CUPTI tells nothing of a failed cuInit, and to try it here would start CUDA. */
-void gpu_warn_if_never_started(void) {
-    if (!atomic_exchange(&started, true) && load_acquire(&listening) && !has_forked)
+void subscriber_warn_if_never_started(void) {
+    if (!atomic_exchange(&started, true) && is_listening() && !has_forked)
         tmr_diagnose(TMR_WARNING, "no_gpu",
                      "nothing was measured on the GPU, because CUDA never started; if the program "
                      "uses it, check nvidia-smi and CUDA_VISIBLE_DEVICES");
 }
 
-void gpu_precede_exit_handlers(void) {
+void subscriber_precede_exit_handlers(void) {
     (void)atexit(on_exit_before_cuda);
 }
 
@@ -91,25 +63,30 @@ static CUresult result_of(const CUpti_CallbackData *data) {
 }
 
 static void on_work(CUpti_CallbackId id, const CUpti_CallbackData *data) {
-    struct gpu_call call = {.kind = call_kind(id), .id = id, .data = data, .own = own_calls};
-    if (data->callbackSite == CUPTI_API_ENTER) {
-        if (data->context && gpu_is_usable()) {
-            GPU_PRECEDE_EXIT_HANDLERS_ONCE();
-            contexts_add(data->context);
-        }
+    struct gpu_call call = call_from_callback(id, data);
+    if (!call.has_returned) {
+        if (data->context && gpu_is_usable() && contexts_add(data->context))
+            PRECEDE_EXIT_HANDLERS_ONCE();
         TELL_LISTENERS(enter, (&call));
         this_call = call.kind == CALL_GRAPH && !gpu_is_capturing() ? OUTSIDE : GIVING_WORK;
     } else {
-        call.failed = result_of(data) != CUDA_SUCCESS;
         call.captured = this_call == CAPTURED;
         this_call = OUTSIDE;
         TELL_LISTENERS(exit, (&call));
     }
 }
 
+static void begin_capture(void) {
+    if (atomic_fetch_add(&gpu_open_captures, 1) > 0)
+        return;
+    TELL_LISTENERS(before_capture, ());
+    body_budget_before_capture();
+}
+
 static void end_capture(void) {
-    int open = load_relaxed(&captures); /* one that began before we subscribed was not counted */
-    while (open > 0 && !atomic_compare_exchange_weak(&captures, &open, open - 1))
+    int open =
+        load_relaxed(&gpu_open_captures); /* one that began before we subscribed was not counted */
+    while (open > 0 && !atomic_compare_exchange_weak(&gpu_open_captures, &open, open - 1))
         ;
 }
 
@@ -121,12 +98,12 @@ static void before_teardown(enum gpu_call_kind kind, const void *params) {
         bool ends =
             kind == CALL_DESTROY_CONTEXT
                 ? context == ((const cuCtxDestroy_v2_params *)params)->ctx
-                : cuda.cuptiGetDeviceId(context, &device) == CUPTI_SUCCESS &&
+                : context_device(context, &device) &&
                       (CUdevice)device == ((const cuDevicePrimaryCtxReset_v2_params *)params)->dev;
         if (ends) {
             context_wait(context);
             records_flush();
-            TELL_LISTENERS(after_last_flush, (context));
+            tracing_end_context(context);
             TELL_LISTENERS(before_context_ends, (context));
             records_flush();
         }
@@ -145,12 +122,10 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data) 
         on_work(id, data);
         break;
     case CALL_BEGIN_CAPTURE:
-        if (entering) {
-            if (atomic_fetch_add(&captures, 1) == 0)
-                TELL_LISTENERS(before_capture, ());
-        } else if (result_of(data) != CUDA_SUCCESS) {
+        if (entering)
+            begin_capture();
+        else if (result_of(data) != CUDA_SUCCESS)
             end_capture();
-        }
         break;
     case CALL_END_CAPTURE:
         if (!entering && result_of(data) != CUDA_ERROR_ILLEGAL_STATE)
@@ -159,7 +134,7 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data) 
     case CALL_CHANGE_GRAPH:
         if (gpu_is_usable())
             graphs_on_change(data);
-        if (gpu_is_usable() && !load_acquire(&listeners[LISTENER_TRACING]))
+        if (gpu_is_usable() && !records_are_on())
             graph_nodes_forget_old(); /* no record can need them */
         break;
     case CALL_DESTROY_CONTEXT:
@@ -168,7 +143,7 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data) 
             before_teardown(call_kind(id), data->functionParams);
         break;
     case CALL_RELEASE:
-        if (entering && !own_calls)
+        if (entering && !gpu_calls_are_own)
             TELL_LISTENERS(before_release, ());
         break;
     case CALL_IGNORED:
@@ -180,6 +155,8 @@ static void on_module(const CUpti_ResourceData *data, bool loaded) {
     const CUpti_ModuleResourceData *raw = data->resourceDescriptor;
     tmr_module module = {sizeof module, raw->moduleId, data->context, raw->pCubin, raw->cubinSize};
     TELL_LISTENERS(module, (&module, loaded));
+    if (loaded)
+        tracing_on_module_loaded(&module);
 }
 
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data) {
@@ -200,6 +177,7 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data) {
         store_relaxed(&started, true);
     } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
         TELL_LISTENERS(before_context_ends, (data->context));
+        body_budget_close(data->context);
         contexts_remove(data->context);
     }
 }
@@ -210,13 +188,12 @@ static void on_fatal_error(const CUpti_StateData *data) {
     tmr_diagnose(TMR_CRITICAL, "cupti_failed",
                  "GPU measurement has stopped, because CUPTI failed: %s",
                  message ? message : cupti_error_text(data->notification.result));
-    store_relaxed(&failed, true);
-    leave_alone();
+    gpu_phase = GPU_FAILED;
 }
 
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *data) {
-    if (!load_acquire(&listening))
+    if (!is_listening())
         return;
     GUARD_THREAD();
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
@@ -294,7 +271,7 @@ static void ask_if_started(void) {
 
 static _Atomic bool can_start_again;
 
-int gpu_survives_fork(void *unused) {
+bool subscriber_survives_fork(void) {
     return !started && !cuda_start_was_announced() && (!gpu_is_usable() || can_start_again);
 }
 
@@ -317,23 +294,20 @@ static void before_fork(void) {
 static const char *start_again(void) {
     (void)cuda.cuptiUnsubscribe(subscriber);
     (void)cuda.cuptiFinalize();
-    const char *objection = subscribe() ? NULL : why_not;
-    for (size_t i = 0; i < LISTENER_COUNT && !objection; i++) {
-        const struct gpu_listener *listener = load_acquire(&listeners[i]);
-        objection = listener && listener->start_again ? listener->start_again() : NULL;
-    }
-    return objection;
+    if (!subscribe())
+        return why_not;
+    return records_are_on() ? tracing_start() : NULL;
 }
 
 static void begin_child(void) {
     GUARD_THREAD();
-    bool goes_on = gpu_is_usable() && gpu_survives_fork(NULL);
+    bool goes_on = gpu_is_usable() && subscriber_survives_fork();
     const char *objection = goes_on ? start_again() : NULL;
     if (objection)
         tmr_diagnose(TMR_WARNING, "gpu_unavailable", "the GPU is not measured after a fork: %s",
                      objection);
-    if (!goes_on || objection)
-        leave_alone();
+    if ((!goes_on || objection) && is_listening())
+        gpu_phase = GPU_DETACHED;
 }
 
 /* ---- Attaching ---- */
@@ -342,11 +316,11 @@ static void attach(void) {
     bool subscribed = subscribe();
     ask_if_started();
     (void)pthread_atfork(before_fork, NULL, begin_child);
-    store_release(&usable, subscribed);
-    store_release(&listening, subscribed);
+    if (subscribed)
+        gpu_phase = GPU_USABLE;
 }
 
-const char *gpu_attach(void) {
+const char *subscriber_attach(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (cuda_load())
         return cuda_load();

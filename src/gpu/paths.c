@@ -1,4 +1,4 @@
-#include "components/cupti_common/paths.h"
+#include "gpu/paths.h"
 
 #include <string.h>
 

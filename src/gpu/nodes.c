@@ -1,7 +1,6 @@
-#include "components/cupti_common/nodes.h"
+#include "gpu/nodes.h"
 
-#include "components/cupti_common/paths.h"
-#include "gpu/cuda/demangle.h"
+#include "gpu/paths.h"
 #include "support/arena.h"
 #include "support/index.h"
 #include "support/locks.h"
@@ -11,7 +10,7 @@
 /* All that decides a node. Records come by the million, so each is worked out once. */
 struct site_key {
     tmr_node *region, *captured_in;
-    const void *name; /* the kernel's, or the record's constant text */
+    const char *name; /* the record's, whose address tells it from others */
 };
 
 struct site {
@@ -23,6 +22,7 @@ struct site {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena arena;
 static struct index sites;
+static THREAD_LOCAL bool record_is_expected;
 
 /* ---- Graphs ---- */
 
@@ -49,8 +49,8 @@ static void add_numbers(tmr_node *node, const char *attribute, const uint32_t *n
 
 static void describe(tmr_node *node, const struct gpu_record *record) {
     const struct gpu_shape *shape = &record->shape;
-    if (record->kind == CALL_KERNEL) {
-        tmr_node_annotate_text(node, "mangled_name", record->name);
+    if (record->kernel) {
+        tmr_node_annotate_text(node, "mangled_name", record->kernel->mangled);
         add_numbers(node, "grid", shape->grid, 3);
         add_numbers(node, "block", shape->block, 3);
         tmr_node_annotate_number(node, "registers", shape->registers);
@@ -103,29 +103,45 @@ static void remember(const struct site *site) {
     }
 }
 
-static tmr_node *make_node(const struct site_key *key, const struct gpu_record *record) {
-    tmr_node *parent = below_capture(key->region, key->captured_in);
-    if (!parent)
-        return NULL;
-    if (record->kind == CALL_KERNEL)
-        return tmr_node_child(parent, "kernel", ((const struct kernel_name *)key->name)->readable);
-    return tmr_node_child(parent, record->kind == CALL_COPY ? "memcpy" : "memset", record->name);
+static tmr_node *make_node(tmr_node *region, const struct gpu_record *record) {
+    static const char *const kinds[] = {
+        [CALL_KERNEL] = "kernel", [CALL_COPY] = "memcpy", [CALL_FILL] = "memset"};
+    tmr_node *parent = below_capture(region, record->captured_in);
+    return parent ? tmr_node_child(parent, kinds[record->kind], record->name) : NULL;
 }
 
-tmr_node *gpu_node_for(tmr_node *region, const struct gpu_record *record) {
+/* ---- Laps ---- */
+
+tmr_node *gpu_node_count_record(tmr_node *region, const struct gpu_record *record) {
     struct site_key key = {region, record->captured_in, record->name};
-    const struct kernel_name *kernel = NULL;
-    if (record->kind == CALL_KERNEL && !(key.name = kernel = kernel_name_of(record->name)))
-        return NULL;
     bool described = false;
     tmr_node *node = recall(&key, &record->shape, &described);
-    if (!node && (node = make_node(&key, record)))
+    if (!node && (node = make_node(region, record)))
         remember(&(struct site){key, node, record->shape});
-    if (node && !described)
+    if (!node) {
+        tmr_node_flag(region, "partial");
+        return NULL;
+    }
+    if (!described)
         describe(node, record);
-    if (node && !described && kernel && kernel->launches_work)
+    if (!described && record->kernel && record->kernel->launches_work)
         warn_of_hidden_work(node);
+    tmr_node_add_laps(node, 1);
     return node;
+}
+
+tmr_node *gpu_node_of_kernel(const tmr_kernel *kernel) {
+    tmr_node *region = tmr_locate_work(NULL, NULL);
+    return region ? tmr_node_child(region, "kernel", kernel->name) : NULL;
+}
+
+void gpu_nodes_expect_record(bool is_expected) {
+    record_is_expected = is_expected;
+}
+
+void gpu_node_count_call(tmr_node *node) {
+    if (!record_is_expected)
+        tmr_node_add_laps(node, 1);
 }
 
 void gpu_nodes_forget(void) {

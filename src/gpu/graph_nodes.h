@@ -1,17 +1,13 @@
 /* The region that was open when each node of a graph was captured. Thread-safe.
  *
- * Nodes go by CUPTI's ids, which records carry too. Times are by CUPTI's clock. */
-#ifndef TMR_GPU_CUDA_GRAPH_NODES_H
-#define TMR_GPU_CUDA_GRAPH_NODES_H
+ * Nodes go by the ids that records carry, and times are by the records' clock. */
+#ifndef TMR_GPU_GRAPH_NODES_H
+#define TMR_GPU_GRAPH_NODES_H
 
-#include "gpu/cuda/library.h"
-
+#include <stdbool.h>
 #include <tmr/component.h>
 
 #define GRAPH_NOW UINT64_MAX
-
-/* 0 for NULL. */
-uint64_t graph_node_id(CUgraphNode node);
 
 /* For a new node. The region may be NULL. */
 void graph_node_captured(uint64_t id, tmr_node *region);
@@ -28,7 +24,7 @@ tmr_node *graph_node_region(uint64_t id, uint64_t time);
 /* The graphs that a conditional node may run. The array is the driver's, and lasts with the node.
  */
 struct graph_bodies {
-    const CUgraph *graphs;
+    const void *graphs;
     size_t count;
 };
 

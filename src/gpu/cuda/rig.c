@@ -1,9 +1,11 @@
-#include "sweep/gpu.h"
+#include "gpu/cuda/rig.h"
 
 #include "gpu/cuda/checkpoint.h"
-#include "gpu/cuda/demangle.h"
+#include "gpu/cuda/contexts.h"
 #include "gpu/cuda/subscriber.h"
-#include "support/compiler.h"
+#include "gpu/kernel_names.h"
+#include "gpu/listeners.h"
+#include "gpu/state.h"
 
 #include <stdlib.h>
 
@@ -19,14 +21,14 @@ struct rig {
 
 static THREAD_LOCAL struct rig *watched;
 
-int gpu_current_device(void) {
+static int current_device(void) {
     CUdevice device = -1;
     return !cuda_load_driver() && cuda.has_launches && cuda.cuCtxGetDevice(&device) == CUDA_SUCCESS
                ? device
                : -1;
 }
 
-int gpu_launch(const tmr_sweep *sweep, tmr_launch_shape shape) {
+static int launch(const tmr_sweep *sweep, tmr_launch_shape shape) {
     if (sweep->launch)
         return sweep->launch(sweep->context, shape.blocks, shape.threads);
     if (cuda_load_driver() || !cuda.has_launches)
@@ -35,20 +37,19 @@ int gpu_launch(const tmr_sweep *sweep, tmr_launch_shape shape) {
                                     sweep->shared_bytes, sweep->stream, sweep->arguments, NULL);
 }
 
-bool gpu_stream_is_captured(const tmr_sweep *sweep) {
+static bool wait_for_context(const tmr_sweep *sweep) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    CUresult result =
-        gpu_current_device() < 0 ? CUDA_SUCCESS : cuda.cuStreamIsCapturing(sweep->stream, &status);
-    return gpu_is_capturing() || result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
-           status != CU_STREAM_CAPTURE_STATUS_NONE;
-}
-
-void gpu_wait(void) {
-    if (gpu_current_device() >= 0)
+    bool has_device = current_device() >= 0;
+    CUresult result = has_device ? cuda.cuStreamIsCapturing(sweep->stream, &status) : CUDA_SUCCESS;
+    if (gpu_is_capturing() || result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
+        status != CU_STREAM_CAPTURE_STATUS_NONE)
+        return false;
+    if (has_device)
         (void)cuda.cuCtxSynchronize();
+    return true;
 }
 
-const char *gpu_error_name(int error) {
+static const char *error_name(int error) {
     /* The runtime's one error of launching that the driver has no name for. */
     const char *name = error == 9 ? "cudaErrorInvalidConfiguration" : NULL;
     if (!name && !cuda_load_driver() && cuda.has_launches)
@@ -60,7 +61,7 @@ const char *gpu_error_name(int error) {
 
 static uint32_t device_attribute(CUdevice_attribute attribute) {
     int value = 0;
-    (void)cuda.cuDeviceGetAttribute(&value, attribute, gpu_current_device());
+    (void)cuda.cuDeviceGetAttribute(&value, attribute, current_device());
     return (uint32_t)value;
 }
 
@@ -101,7 +102,7 @@ static void on_call(const struct gpu_call *call) {
     rig->has_seen_work = true;
 }
 
-void rig_learn_facts(const struct rig *rig, struct rig_facts *facts) {
+static void rig_learn_facts(const struct rig *rig, struct rig_facts *facts) {
     const char *symbol = NULL;
     int kernels_limit = kernel_attribute(rig, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     *facts = (struct rig_facts){
@@ -111,40 +112,12 @@ void rig_learn_facts(const struct rig *rig, struct rig_facts *facts) {
                             : device_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
         .resident_threads = (uint32_t)rig->threads_per_sm *
                             device_attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
-    (void)cuda.cuDeviceGetName(facts->device, sizeof facts->device - 1, gpu_current_device());
-    const struct kernel_name *name =
-        rig->function && cuda.cuFuncGetName(&symbol, rig->function) == CUDA_SUCCESS
-            ? kernel_name_of(symbol)
-            : NULL;
-    facts->kernel = name ? name->readable : NULL;
+    (void)cuda.cuDeviceGetName(facts->device, sizeof facts->device - 1, current_device());
+    if (rig->function && cuda.cuFuncGetName(&symbol, rig->function) == CUDA_SUCCESS)
+        facts->kernel = kernel_name_of(symbol)->readable;
 }
 
-struct rig *rig_open(const tmr_sweep *sweep, const char **why_not) {
-    static const struct gpu_listener listener = {.enter = on_call};
-    if ((*why_not = cuda_load_driver()))
-        return NULL;
-    *why_not = "this thread has no working CUDA context; call cudaSetDevice() first";
-    struct rig *rig = gpu_current_device() >= 0 ? calloc(1, sizeof *rig) : NULL;
-    if (!rig)
-        return NULL;
-    rig->sweep = sweep;
-    if (cuda.cuCtxGetCurrent(&rig->context) != CUDA_SUCCESS ||
-        cuda.cuCtxSynchronize() != CUDA_SUCCESS ||
-        cuda.cuEventCreate(&rig->before, CU_EVENT_DEFAULT) != CUDA_SUCCESS ||
-        cuda.cuEventCreate(&rig->after, CU_EVENT_DEFAULT) != CUDA_SUCCESS) {
-        rig_close(rig);
-        return NULL;
-    }
-    rig->threads_per_sm = (int)device_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
-    take_function(rig, sweep->function);
-    if (!rig->function && !gpu_attach()) {
-        gpu_listen(LISTENER_SWEEP, &listener);
-        watched = rig;
-    }
-    return rig;
-}
-
-void rig_close(struct rig *rig) {
+static void rig_close(struct rig *rig) {
     watched = NULL;
     if (rig->saved)
         checkpoint_free(rig->saved);
@@ -155,11 +128,36 @@ void rig_close(struct rig *rig) {
     free(rig);
 }
 
-const char *rig_save(struct rig *rig) {
+static struct rig *rig_open(const tmr_sweep *sweep, const char **why_not) {
+    /* Before the counters, whose range would take in the saving. */
+    static struct gpu_listener listener = {.priority = -1, .enter = on_call};
+    if ((*why_not = cuda_load_driver()))
+        return NULL;
+    *why_not = "this thread has no working CUDA context; call cudaSetDevice() first";
+    struct rig *rig = current_device() >= 0 ? calloc(1, sizeof *rig) : NULL;
+    if (!rig)
+        return NULL;
+    rig->sweep = sweep;
+    if (!(rig->context = context_current()) || cuda.cuCtxSynchronize() != CUDA_SUCCESS ||
+        cuda.cuEventCreate(&rig->before, CU_EVENT_DEFAULT) != CUDA_SUCCESS ||
+        cuda.cuEventCreate(&rig->after, CU_EVENT_DEFAULT) != CUDA_SUCCESS) {
+        rig_close(rig);
+        return NULL;
+    }
+    rig->threads_per_sm = (int)device_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+    take_function(rig, sweep->function);
+    if (!rig->function && !subscriber_attach()) {
+        gpu_listen(&listener);
+        watched = rig;
+    }
+    return rig;
+}
+
+static const char *rig_save(struct rig *rig) {
     return rig->sweep->reset ? NULL : checkpoint_save(rig->saved = rig->checkpoints, rig->context);
 }
 
-bool rig_restore(struct rig *rig) {
+static bool rig_restore(struct rig *rig) {
     watched = NULL;
     if (rig->sweep->reset)
         rig->sweep->reset(rig->sweep->context);
@@ -168,10 +166,10 @@ bool rig_restore(struct rig *rig) {
     return cuda.cuCtxSynchronize() == CUDA_SUCCESS;
 }
 
-int rig_time(struct rig *rig, tmr_launch_shape shape, double *milliseconds, bool *faulted) {
+static int rig_time(struct rig *rig, tmr_launch_shape shape, double *milliseconds, bool *faulted) {
     float elapsed = 0;
     (void)cuda.cuEventRecord(rig->before, rig->sweep->stream);
-    int error = gpu_launch(rig->sweep, shape);
+    int error = launch(rig->sweep, shape);
     (void)cuda.cuEventRecord(rig->after, rig->sweep->stream);
     CUresult result = cuda.cuCtxSynchronize();
     if (result == CUDA_SUCCESS)
@@ -181,7 +179,7 @@ int rig_time(struct rig *rig, tmr_launch_shape shape, double *milliseconds, bool
     return *faulted ? (int)result : error;
 }
 
-void rig_add_features(const struct rig *rig, tmr_launch_shape shape, struct buffer *text) {
+static void rig_add_features(const struct rig *rig, tmr_launch_shape shape, struct buffer *text) {
     static const struct {
         const char *name;
         CUfunction_attribute attribute;
@@ -205,3 +203,17 @@ void rig_add_features(const struct rig *rig, tmr_launch_shape shape, struct buff
         buffer_format(text, "occupancy=%.3g ",
                       (double)blocks * in_whole_warps / rig->threads_per_sm);
 }
+
+const struct rig_operations cuda_rig = {
+    .current_device = current_device,
+    .launch = launch,
+    .wait = wait_for_context,
+    .error_name = error_name,
+    .open = rig_open,
+    .close = rig_close,
+    .learn_facts = rig_learn_facts,
+    .save = rig_save,
+    .restore = rig_restore,
+    .time = rig_time,
+    .add_features = rig_add_features,
+};

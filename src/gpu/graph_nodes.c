@@ -1,7 +1,8 @@
-#include "gpu/cuda/graph_nodes.h"
+#include "gpu/graph_nodes.h"
 
 #include "support/aging_map.h"
 #include "support/locks.h"
+#include "support/sorted.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,16 +31,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct aging_map nodes = {.item_size = sizeof(struct graph_node)};
 static _Atomic size_t new_replacements;
 
-uint64_t graph_node_id(CUgraphNode node) {
-    uint64_t id = 0;
-    return node && cuda.cuptiGetGraphNodeId(node, &id) == CUPTI_SUCCESS ? id : 0;
-}
-
 /* Needs the lock. */
 static struct graph_node *find_or_add(uint64_t id) {
-    if (id && !aging_map_find(&nodes, id))
-        (void)aging_map_put(&nodes, &(struct graph_node){id});
-    return aging_map_find(&nodes, id);
+    return id ? aging_map_get(&nodes, id) : NULL;
 }
 
 void graph_node_captured(uint64_t id, tmr_node *region) {
@@ -79,15 +73,9 @@ tmr_node *graph_node_region(uint64_t id, uint64_t time) {
     const struct graph_node *node = aging_map_find(&nodes, id);
     if (!node)
         return NULL;
-    size_t first = 0; /* of those that were replaced after that time */
-    for (size_t end = node->history_length; first < end;) {
-        size_t middle = (first + end) / 2;
-        if (node->history[middle].until > time)
-            end = middle;
-        else
-            first = middle + 1;
-    }
-    return first < node->history_length ? node->history[first].region : node->region;
+    size_t past =
+        sorted_count_up_to(node->history, node->history_length, sizeof *node->history, time);
+    return past < node->history_length ? node->history[past].region : node->region;
 }
 
 void graph_node_set_bodies(uint64_t id, struct graph_bodies bodies) {
@@ -110,8 +98,7 @@ bool graph_nodes_are_many(void) {
     return load_relaxed(&nodes.full) || load_relaxed(&new_replacements) >= MOST_NEW_REPLACEMENTS;
 }
 
-static void shorten_history(void *item) {
-    struct graph_node *node = item;
+static void shorten_history(struct graph_node *node) {
     node->history_length -= node->history_flushed;
     if (node->history)
         memmove(node->history, node->history + node->history_flushed,
@@ -135,6 +122,8 @@ void graph_nodes_forget_old(void) {
     if (!graph_nodes_are_many())
         return;
     new_replacements = 0;
-    aging_map_visit(&nodes, shorten_history);
+    size_t cursor = 0;
+    for (struct graph_node *node; (node = aging_map_next(&nodes, &cursor));)
+        shorten_history(node);
     aging_map_age(&nodes, is_wanted, release);
 }

@@ -1,14 +1,11 @@
-/* CUPTI names a module by an id that no launch carries, so kernels are matched by name. A cubin has
- * a section .text.NAME for each. */
-#include "gpu/cuda/modules.h"
+/* A launch does not carry its module's id, so kernels are matched by name. */
+#include "gpu/modules.h"
 
 #include "support/buffer.h"
 #include "support/locks.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define CODE_SECTION "\0.text."
 
 struct module {
     struct module *next;
@@ -20,22 +17,14 @@ struct module {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct module *modules;
 
-static void list_kernels(struct buffer *kernels, const char *image, const char *end) {
-    buffer_add_bytes(kernels, "", 1);
-    while ((image = memmem(image, (size_t)(end - image), CODE_SECTION, sizeof CODE_SECTION - 1))) {
-        image += sizeof CODE_SECTION - 1;
-        buffer_add_bytes(kernels, image, strnlen(image, (size_t)(end - image)));
-        buffer_add_bytes(kernels, "", 1);
-    }
-}
-
-void modules_add(const tmr_module *loaded) {
+void modules_add(const struct gpu_backend *backend, const tmr_module *loaded) {
     struct module *module = loaded->image ? calloc(1, sizeof *module) : NULL;
     if (!module)
         return;
     module->id = loaded->id;
     module->context = loaded->context;
-    list_kernels(&module->kernels, loaded->image, (const char *)loaded->image + loaded->image_size);
+    buffer_add_bytes(&module->kernels, "", 1);
+    backend->list_kernels(loaded, &module->kernels);
     HOLD_MUTEX(&lock);
     module->next = modules;
     modules = module;

@@ -1,6 +1,6 @@
 /* Compares the call paths of nodes by their labels, since they may be of different threads. */
-#ifndef TMR_COMPONENTS_CUPTI_COMMON_PATHS_H
-#define TMR_COMPONENTS_CUPTI_COMMON_PATHS_H
+#ifndef TMR_GPU_PATHS_H
+#define TMR_GPU_PATHS_H
 
 #include <stdbool.h>
 #include <tmr/component.h>

@@ -1,0 +1,140 @@
+#include "gpu/tracer.h"
+
+#include "gpu/bodies.h"
+#include "gpu/graph_nodes.h"
+#include "gpu/join.h"
+#include "gpu/launches.h"
+#include "gpu/listeners.h"
+#include "gpu/nodes.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum {
+    GENERATIONS_PER_FLUSH = LAUNCH_GENERATIONS / 4
+};
+
+static _Atomic(const struct gpu_backend *) backend; /* NULL until the tracer starts */
+static _Atomic bool graphs_launched, finished;
+
+/* ---- Calls ---- */
+
+/* The flush fetches what idle threads' buffers still hold. It is slow, and only graphs need it each
+ * time, since nothing says when their last record has come. */
+static void make_room(void) {
+    static _Atomic unsigned generations;
+    if (load_relaxed(&graphs_launched) || ++generations % GENERATIONS_PER_FLUSH == 0)
+        tracer_flush();
+    graph_nodes_forget_old();
+    HOLD_LAUNCHES();
+    bodies_forget_old();
+    launches_forget_old();
+}
+
+static void on_enter(const struct gpu_call *call) {
+    if (!call_gives_work(call))
+        return;
+    bool recording = !load_acquire(&finished);
+    if (recording && !call->own &&
+        (launches_are_many() || graph_nodes_are_many() || bodies_are_many()))
+        make_room();
+    ROOM_FOR_LAUNCH(launch);
+    *launch = (struct launch){.correlation = call->correlation,
+                              .kind = call->kind,
+                              .context_id = call->context_id,
+                              .own = call->own,
+                              .awaited = true,
+                              .size = launch->size};
+    memset(launch + 1, 0, launch->size - sizeof *launch);
+    struct graph_facts graph = {0};
+    if (recording && call->kind == CALL_GRAPH) {
+        store_relaxed(&graphs_launched, true);
+        graph = backend->begin_graph(call);
+        launch->may_have_no_record = !graph.gives_records;
+    }
+    if (!call->own) {
+        tell_describe(launch, call);
+        gpu_nodes_expect_record(launch->region != NULL);
+    }
+    if (recording)
+        launch->entered = backend->now();
+    HOLD_LAUNCHES();
+    if (graph.has_bodies)
+        bodies_add_launch(launch, &graph);
+    launches_add(launch);
+}
+
+static void doubt(uint32_t correlation) {
+    HOLD_LAUNCHES();
+    struct launch *launch = launches_find(correlation);
+    if (launch) {
+        launch->may_have_no_record = true;
+        tell_doubtful(launch);
+    }
+}
+
+static void withdraw(uint32_t correlation) {
+    ROOM_FOR_LAUNCH(copy);
+    {
+        HOLD_LAUNCHES();
+        struct launch *launch = launches_find(correlation);
+        if (!launch || !launch->awaited)
+            return;
+        launch->awaited = false;
+        bodies_withdraw_launch(launch);
+        launch_copy(copy, launch);
+    }
+    tell_withdrawn(copy);
+}
+
+static void on_return(const struct gpu_call *call) {
+    if (call->kind == CALL_GRAPH && !backend->end_graph(call))
+        doubt(call->correlation);
+    if (call_gives_work(call) && (call->failed || call->captured))
+        withdraw(call->correlation);
+}
+
+/* ---- Start and finish ---- */
+
+static const char *why_not;
+
+/* It listens last, so that what the others do is no part of a launch's latency. */
+static void start(void) {
+    static struct gpu_listener listener = {INT_MAX, on_enter, on_return,
+                                           .before_driver_ends = tracer_finish};
+    gpu_listen(&listener);
+    if ((why_not = backend->start_records()))
+        gpu_stop_listening(&listener);
+}
+
+const char *tracer_start(const struct gpu_backend *attached) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    backend = attached;
+    (void)pthread_once(&once, start);
+    return why_not;
+}
+
+void tracer_flush(void) {
+    if (backend)
+        backend->flush_records();
+}
+
+void tracer_reset(void) {
+    {
+        HOLD_LAUNCHES();
+        size_t cursor = 0;
+        for (struct launch *launch; (launch = launches_next(&cursor));)
+            launch_reset(launch);
+        bodies_reset();
+    }
+    gpu_nodes_forget();
+}
+
+void tracer_finish(void) {
+    store_release(&finished, true);
+    if (backend)
+        backend->finish_records();
+    join_waiting_records(false);
+    HOLD_LAUNCHES();
+    launches_close();
+}
