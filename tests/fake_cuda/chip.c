@@ -5,6 +5,26 @@
 #include <cupti_profiler_target.h>
 #include <cupti_target.h>
 
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static const char *bases[] = {"dram__bytes",        "dram__bytes_read",  "dram__bytes_write",
+                              "extra__sass",        "extra__second",     "extra__third",
+                              "gpu__time_duration", "gr__cycles_active", "gr__cycles_elapsed",
+                              "lts__hit_rate",      "sm__inst_executed"};
+static const char *suffixes[] = {".sum", ".pct", ".max", ".avg.per_second",
+                                 ".sum.peak_sustained_elapsed.per_second"};
+
+/* The real one refuses any other name too. */
+static bool is_metric(const char *name) {
+    for (size_t base = 0; base < COUNT_OF(bases); base++) {
+        size_t length = strlen(bases[base]);
+        for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+            if (strncmp(name, bases[base], length) == 0 && strcmp(name + length, suffixes[i]) == 0)
+                return true;
+    }
+    return false;
+}
+
 struct CUpti_Profiler_Host_Object {
     size_t passes;
 };
@@ -46,30 +66,26 @@ static bool needs_own_pass(const char *name) {
 
 HOST(ConfigAddMetrics) {
     pParams->pHostObject->passes = 1;
-    for (size_t i = 0; i < pParams->numMetrics; i++)
+    for (size_t i = 0; i < pParams->numMetrics; i++) {
+        if (!is_metric(pParams->ppMetricNames[i]))
+            return CUPTI_ERROR_INVALID_METRIC_NAME;
         pParams->pHostObject->passes += needs_own_pass(pParams->ppMetricNames[i]);
+    }
     return CUPTI_SUCCESS;
 }
 
 HOST(GetBaseMetrics) {
-    static const char *names[] = {"dram__bytes",        "dram__bytes_read",  "dram__bytes_write",
-                                  "extra__sass",        "extra__second",     "extra__third",
-                                  "gpu__time_duration", "gr__cycles_active", "gr__cycles_elapsed",
-                                  "lts__hit_rate",      "sm__inst_executed"};
-    pParams->ppMetricNames = names;
-    pParams->numMetrics =
-        pParams->metricType == CUPTI_METRIC_TYPE_COUNTER ? sizeof names / sizeof names[0] : 0;
+    pParams->ppMetricNames = bases;
+    pParams->numMetrics = pParams->metricType == CUPTI_METRIC_TYPE_COUNTER ? COUNT_OF(bases) : 0;
     return CUPTI_SUCCESS;
 }
 
 /* As in CUDA 12, it wants a full name. */
 HOST(GetSubMetrics) {
-    if (!strchr(pParams->pMetricName, '.'))
+    if (!is_metric(pParams->pMetricName))
         return CUPTI_ERROR_INVALID_METRIC_NAME;
-    static const char *names[] = {".sum", ".pct", ".max", ".avg.per_second",
-                                  ".sum.peak_sustained_elapsed.per_second"};
-    pParams->ppSubMetrics = names;
-    pParams->numOfSubmetrics = sizeof names / sizeof names[0];
+    pParams->ppSubMetrics = suffixes;
+    pParams->numOfSubmetrics = COUNT_OF(suffixes);
     return CUPTI_SUCCESS;
 }
 
@@ -111,6 +127,8 @@ HOST(EvaluateToGpuValues) {
         &((const struct fake_image *)(const void *)pParams->pCounterDataImage)
              ->list[pParams->rangeIndex];
     for (size_t i = 0, own_passes = 0; i < pParams->numMetrics; i++) {
+        if (!is_metric(pParams->ppMetricNames[i]))
+            return CUPTI_ERROR_INVALID_METRIC_NAME;
         size_t pass = needs_own_pass(pParams->ppMetricNames[i]) ? ++own_passes : 0;
         pParams->pMetricValues[i] =
             value_of(pParams->ppMetricNames[i],
