@@ -44,7 +44,7 @@ static enum batch_outcome switch_range(struct session *session, const struct gpu
     if (work->target)
         (void)session_check(session, batch_open(&session->batch, work, &outcome));
     else
-        (void)session_check(session, batch_close(&session->batch));
+        session_close_range(session);
     batch_resume(&session->batch, payer, 0);
     return outcome;
 }
@@ -99,7 +99,7 @@ static bool note_in_range(struct session *session, const struct gpu_call *call,
     if (!call->failed && !call->captured)
         batch_note_work(&session->batch, work, call->kind == CALL_GRAPH);
     if (work->target->is_kernel && !gpu_is_capturing())
-        (void)session_check(session, batch_close(&session->batch));
+        session_close_range(session);
     if (session->batch.plan.patched ||
         (session->batch.paused_at && session->batch.paused_at - this_call.began < SHORT_KERNEL))
         target_distort(work->region);

@@ -83,7 +83,7 @@ static void before_capture(void) {
         USE(session);
         const struct target *payer = session->batch.open;
         if (payer && session_is_ready(session)) {
-            (void)session_check(session, batch_close(&session->batch));
+            session_close_range(session);
             batch_resume(&session->batch, payer, 0);
         }
     }
@@ -142,7 +142,7 @@ static void stop(void *context, void *lap, tmr_node *node) {
         if (!session_is_ready(session))
             continue;
         if (session->batch.open == region)
-            (void)session_check(session, batch_close(&session->batch));
+            session_close_range(session);
         if (ends_pass)
             (void)session_check(session, batch_end_lap(&session->batch, region));
         batch_resume(&session->batch, region, 0);

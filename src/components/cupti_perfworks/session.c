@@ -66,6 +66,10 @@ bool session_check(struct session *session, CUptiResult result) {
     return false;
 }
 
+void session_close_range(struct session *session) {
+    (void)session_check(session, batch_close(&session->batch));
+}
+
 static CUptiResult make_plan(struct session *session) {
     const char *chip = NULL;
     counter_config_release(&session->batch.plan.config);

@@ -42,4 +42,6 @@ bool session_comes_to_rest(struct session *session);
 /* Unless the result is success, fails the session and abandons its batch. */
 bool session_check(struct session *session, CUptiResult result);
 
+void session_close_range(struct session *session);
+
 #endif

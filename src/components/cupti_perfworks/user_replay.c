@@ -113,7 +113,7 @@ static CUcontext context_in_use(void) {
 }
 
 static bool save(struct target *lead) {
-    (void)session_check(session, batch_close(&session->batch));
+    session_close_range(session);
     batch_pause(&session->batch);
     checkpoint_free(&checkpoint);
     const char *why_not = checkpoint_save(&checkpoint, session->context);

@@ -83,9 +83,9 @@ static void begin_capture(void) {
     body_budget_before_capture();
 }
 
+/* One that began before we subscribed was not counted. */
 static void end_capture(void) {
-    int open =
-        load_relaxed(&gpu_open_captures); /* one that began before we subscribed was not counted */
+    int open = load_relaxed(&gpu_open_captures);
     while (open > 0 && !atomic_compare_exchange_weak(&gpu_open_captures, &open, open - 1))
         ;
 }
