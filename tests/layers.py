@@ -19,7 +19,10 @@ LAYERS = [
     "sweep",
     "components",
     "tools",
-    "cuda",
+    "gpu/vendors",
+    "gpu/cuda",
+    "gpu",
+    "symbols",
     "output",
     "measure",
     "core",
@@ -31,7 +34,7 @@ LAYERS = [
 ]
 
 # These are written as a user's code would be: they reach the core by its public functions alone.
-OUTSIDERS = {"adapters", "components", "cuda"}
+OUTSIDERS = {"adapters", "components", "gpu/vendors", "gpu/cuda", "gpu", "symbols"}
 CORE = {"tools", "output", "measure", "core", "storage"}
 
 # A library of its own, which shares only a header with the rest.

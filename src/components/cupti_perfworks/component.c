@@ -8,7 +8,8 @@
 #include "components/cupti_perfworks/session.h"
 #include "components/cupti_perfworks/user_replay.h"
 #include "components/gpu_settings.h"
-#include "support/cuda_start.h"
+#include "gpu/listeners.h"
+#include "gpu/vendors/vendors.h"
 #include "support/guard.h"
 
 /* ---- What is left to record ---- */
@@ -50,11 +51,11 @@ static void settle(bool for_good) {
         targets_visit(miss_after_failure, NULL);
     for (struct session *session = sessions_first(); session; session = session->next) {
         USE(session);
-        size_t passes = session->plan.config.passes;
+        size_t passes = session->batch.plan.config.passes;
         if (passes == 1)
-            targets_visit(record_idle_laps, &session->plan);
+            targets_visit(record_idle_laps, &session->batch.plan);
         if (passes > 1 && for_good)
-            targets_visit(warn_of_too_few_laps, &session->plan);
+            targets_visit(warn_of_too_few_laps, &session->batch.plan);
     }
 }
 
@@ -62,10 +63,9 @@ static void report_misses(bool at_end) {
     size_t passes = 0;
     for (struct session *session = sessions_first(); session; session = session->next) {
         USE(session);
-        if (session->plan.config.passes > passes)
-            passes = session->plan.config.passes;
+        if (session->batch.plan.config.passes > passes)
+            passes = session->batch.plan.config.passes;
     }
-    records_flush();
     misses_report(passes, at_end);
 }
 
@@ -81,15 +81,15 @@ static void before_capture(void) {
     gate_leave();
     for (struct session *session = sessions_first(); session; session = session->next) {
         USE(session);
-        const struct target *payer = session->open;
+        const struct target *payer = session->batch.open;
         if (payer && session_is_ready(session)) {
-            batch_close(session);
-            session_resume(session, payer, 0);
+            session_close_range(session);
+            batch_resume(&session->batch, payer, 0);
         }
     }
 }
 
-static void before_context_ends(CUcontext context) {
+static void before_context_ends(void *context) {
     user_replay_before_context_ends(context);
     struct session *session = session_find(context);
     if (session)
@@ -99,24 +99,27 @@ static void before_context_ends(CUcontext context) {
 /* ---- The hooks ---- */
 
 static const char *listen(void) {
-    static const struct gpu_listener listener = {
-        counters_on_enter,         counters_on_exit, before_capture,
-        before_context_ends,       finish,           user_replay_on_module,
-        user_replay_before_release};
-    static const struct trace_consumer consumer = {.describe = counters_describe,
-                                                   .completed = counters_on_completed};
+    static struct gpu_listener listener = {
+        .enter = counters_on_enter,
+        .exit = counters_on_exit,
+        .before_release = user_replay_before_release,
+        .before_capture = before_capture,
+        .before_context_ends = before_context_ends,
+        .module = user_replay_on_module,
+        .before_driver_ends = finish,
+    };
     if (gpu_attach())
         return gpu_attach();
     if (!cuda.has_counters)
         return "this libcupti has no range profiler; use one from CUDA 12.6 Update 2 or later";
-    gpu_listen(LISTENER_COUNTERS, &listener);
-    tracer_join(CONSUMER_COUNTERS, &consumer);
+    gpu_listen(&listener);
+    consumers_join(&counters_consumer);
     return NULL;
 }
 
 static tmr_status init(void *context, const char **why_not) {
     options_read();
-    *why_not = options.metrics.count > 0 ? when_cuda_starts(PERFWORKS, listen)
+    *why_not = options.metrics.count > 0 ? when_gpu_starts(PERFWORKS, listen)
                                          : "TMR_GPU_METRICS names no metric";
     return *why_not ? TMR_UNAVAILABLE : TMR_OK;
 }
@@ -131,17 +134,18 @@ static void stop(void *context, void *lap, tmr_node *node) {
     struct target *region = ((const struct target_lap *)lap)->region;
     target_stop_lap(lap);
     for (struct session *session = sessions_first(); region && session; session = session->next) {
-        bool ends_pass = session->passes > 1 && region->lead == region && !options.replays_kernels;
-        if (session->open != region && !ends_pass)
+        bool ends_pass =
+            session->batch.passes > 1 && region->lead == region && !options.replays_kernels;
+        if (session->batch.open != region && !ends_pass)
             continue;
         USE(session);
         if (!session_is_ready(session))
             continue;
-        if (session->open == region)
-            batch_close(session);
+        if (session->batch.open == region)
+            session_close_range(session);
         if (ends_pass)
-            batch_end_lap(session, region);
-        session_resume(session, region, 0);
+            (void)session_check(session, batch_end_lap(&session->batch, region));
+        batch_resume(&session->batch, region, 0);
     }
 }
 
@@ -151,10 +155,10 @@ static void flush(void *context) {
         USE(session);
         if (gpu_is_capturing())
             return;
-        const struct target *payer = session->open;
+        const struct target *payer = session->batch.open;
         if (session_is_ready(session) && session_comes_to_rest(session))
-            batch_collect(session);
-        session_resume(session, payer, 0);
+            (void)session_check(session, batch_collect(&session->batch));
+        batch_resume(&session->batch, payer, 0);
     }
     settle(false);
     report_misses(false);
@@ -171,7 +175,7 @@ static void forget(struct target *target, void *unused) {
 static void reset(void *context) {
     for (struct session *session = sessions_first(); session; session = session->next) {
         USE(session);
-        batch_forget(session);
+        batch_forget(&session->batch);
     }
     targets_visit(forget, NULL);
     misses_forget();

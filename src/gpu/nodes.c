@@ -1,0 +1,151 @@
+#include "gpu/nodes.h"
+
+#include "gpu/paths.h"
+#include "support/arena.h"
+#include "support/index.h"
+#include "support/locks.h"
+
+#include <stdio.h>
+
+/* All that decides a node. Records come by the million, so each is worked out once. */
+struct site_key {
+    tmr_node *region, *captured_in;
+    const char *name; /* the record's, whose address tells it from others */
+};
+
+struct site {
+    struct site_key key;
+    tmr_node *node;
+    struct gpu_shape shape; /* the last that went into its attributes */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct arena arena;
+static struct index sites;
+static THREAD_LOCAL bool record_is_expected;
+
+/* ---- Graphs ---- */
+
+/* Repeats, below the launching region, those regions of the capture that are not around it anyway.
+ */
+static tmr_node *below_capture(tmr_node *region, const tmr_node *captured_in) {
+    if (!captured_in || path_is_around(captured_in, region))
+        return region;
+    tmr_node *parent = below_capture(region, tmr_node_parent(captured_in));
+    return parent ? tmr_node_child(parent, "graph", tmr_node_label(captured_in)) : NULL;
+}
+
+/* ---- Attributes ---- */
+
+static void add_numbers(tmr_node *node, const char *attribute, const uint32_t *numbers,
+                        size_t count) {
+    char text[48];
+    int length = 0;
+    for (size_t i = 0; i < count; i++)
+        length +=
+            snprintf(text + length, sizeof text - (size_t)length, "%s%u", i ? "x" : "", numbers[i]);
+    tmr_node_annotate_text(node, attribute, text);
+}
+
+static void describe(tmr_node *node, const struct gpu_record *record) {
+    const struct gpu_shape *shape = &record->shape;
+    if (record->kernel) {
+        tmr_node_annotate_text(node, "mangled_name", record->kernel->mangled);
+        add_numbers(node, "grid", shape->grid, 3);
+        add_numbers(node, "block", shape->block, 3);
+        tmr_node_annotate_number(node, "registers", shape->registers);
+        tmr_node_annotate_number(node, "static_shared", shape->static_shared);
+        tmr_node_annotate_number(node, "dynamic_shared_max", shape->dynamic_shared);
+    } else if (record->kind == CALL_COPY) {
+        tmr_node_annotate_text(node, "direction", record->name + strlen(COPY_PREFIX));
+    }
+    add_numbers(node, "device", &shape->device, 1);
+    add_numbers(node, "streams", &shape->stream, 1);
+}
+
+static void warn_of_hidden_work(tmr_node *node) {
+    tmr_node_warn(node, "partial", "gpu_work_from_gpu",
+                  "%.80s can launch kernels or graphs itself, which CUPTI does not trace; its "
+                  "regions lack that work, and are flagged partial",
+                  tmr_node_label(node));
+}
+
+/* ---- Sites ---- */
+
+static uint32_t hash_of(const void *item) {
+    const struct site_key *key = item;
+    return hash_pointer(key->region) ^ 3 * hash_pointer(key->captured_in) ^
+           5 * hash_pointer(key->name);
+}
+
+static bool has_key(const void *site, const void *key) {
+    return memcmp(site, key, sizeof(struct site_key)) == 0;
+}
+
+/* Gives the node if it is known, and says whether it has this shape's attributes already. */
+static tmr_node *recall(const struct site_key *key, const struct gpu_shape *shape,
+                        bool *described) {
+    HOLD_MUTEX(&lock);
+    struct site *site = index_find(&sites, hash_of(key), has_key, key);
+    if (!site)
+        return NULL;
+    *described = memcmp(&site->shape, shape, sizeof *shape) == 0;
+    site->shape = *shape;
+    return site->node;
+}
+
+static void remember(const struct site *site) {
+    HOLD_MUTEX(&lock);
+    struct site *copy = ARENA_NEW(&arena, struct site);
+    if (copy) {
+        *copy = *site;
+        (void)index_add(&sites, copy, hash_of);
+    }
+}
+
+static tmr_node *make_node(tmr_node *region, const struct gpu_record *record) {
+    static const char *const kinds[] = {
+        [CALL_KERNEL] = "kernel", [CALL_COPY] = "memcpy", [CALL_FILL] = "memset"};
+    tmr_node *parent = below_capture(region, record->captured_in);
+    return parent ? tmr_node_child(parent, kinds[record->kind], record->name) : NULL;
+}
+
+/* ---- Laps ---- */
+
+tmr_node *gpu_node_count_record(tmr_node *region, const struct gpu_record *record) {
+    struct site_key key = {region, record->captured_in, record->name};
+    bool described = false;
+    tmr_node *node = recall(&key, &record->shape, &described);
+    if (!node && (node = make_node(region, record)))
+        remember(&(struct site){key, node, record->shape});
+    if (!node) {
+        tmr_node_flag(region, "partial");
+        return NULL;
+    }
+    if (!described)
+        describe(node, record);
+    if (!described && record->kernel && record->kernel->launches_work)
+        warn_of_hidden_work(node);
+    tmr_node_add_laps(node, 1);
+    return node;
+}
+
+tmr_node *gpu_node_of_kernel(const tmr_kernel *kernel) {
+    tmr_node *region = tmr_locate_work(NULL, NULL);
+    return region ? tmr_node_child(region, "kernel", kernel->name) : NULL;
+}
+
+void gpu_nodes_expect_record(bool is_expected) {
+    record_is_expected = is_expected;
+}
+
+void gpu_node_count_call(tmr_node *node) {
+    if (!record_is_expected)
+        tmr_node_add_laps(node, 1);
+}
+
+void gpu_nodes_forget(void) {
+    HOLD_MUTEX(&lock);
+    index_release(&sites);
+    arena_release(&arena);
+}
