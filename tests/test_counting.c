@@ -174,6 +174,29 @@ TEST(a_preset_derives_rates_which_never_add_up) {
     assert_contains(read_text("last.json"), "\"gpu_peak_dram_bandwidth\": \"8000\"");
 }
 
+static void *count_one_lap_of_many(void *unused) {
+    start_bundle("region", COUNTED);
+    launch(9);
+    tmr_pop("region");
+    return unused;
+}
+
+SCENARIO(rates_on_two_threads) {
+    start_bundle("region", COUNTED);
+    launch(1);
+    tmr_pop("region");
+    join(start_thread(count_one_lap_of_many, NULL));
+}
+
+TEST(a_rate_over_threads_is_the_ratio_of_their_sums) {
+    const tmr_profile_node *region =
+        at(RUN(rates_on_two_threads, "TMR_GPU_METRICS=memory")->profile, "region");
+    assert_exactly(value(region, "dram_bandwidth", TMR_STAT_THREADS), 2);
+    assert_near(value(region, "dram_bandwidth", TMR_STAT_MEAN), 2000, 1e-9);
+    const char *weight = strstr(read_text("last.json"), "\"weight\": ");
+    assert_near(strtod(strchr(weight, ' '), NULL), 10 * MS / 1e9, 1e-9); /* busy seconds */
+}
+
 SCENARIO(several_kernels) {
     for (int i = 0; i < 300; i++) {
         start_bundle("region", getenv("UNTRACED") ? "cupti_perfworks" : COUNTED);

@@ -38,6 +38,30 @@ TEST(kernels_go_under_the_innermost_region_if_one_around_it_asks) {
 #define TRACED "wall_clock, cupti_activity"
 #define RECORD(record) fake_record(&(record), sizeof(record))
 
+static void *launch_unevenly(void *unused) {
+    start_bundle("region", TRACED);
+    for (uint64_t i = 1; i <= 100; i++)
+        fake_launch("uneven", 1000 * i * i);
+    tmr_pop("region");
+    return unused;
+}
+
+SCENARIO(uneven_kernels) {
+    fake.shuffle_seed = 1;
+    launch_unevenly(NULL);
+    join(start_thread(launch_unevenly, NULL));
+}
+
+TEST(kernels_have_percentiles_of_their_times_and_latencies) {
+    const tmr_profile *profile = RUN(uneven_kernels)->profile;
+    const tmr_profile_node *kernel = at(profile, "region/uneven");
+    assert_near(value(kernel, "gpu_time", TMR_STAT_P50), 1000 * 50 * 50, 0.05);
+    assert_near(value(kernel, "gpu_time", TMR_STAT_P90), 1000 * 90 * 90, 0.05);
+    assert_near(value(kernel, "gpu_time", TMR_STAT_P99), 1000 * 99 * 99, 0.05);
+    assert_near(value(kernel, "gpu_latency", TMR_STAT_P99), 500, 0.05);
+    assert_absent(value(at(profile, "region"), "gpu_time", TMR_STAT_P50));
+}
+
 SCENARIO(every_entry_point) {
     static const char *const functions[] = {"cuLaunchKernel_ptsz", "cuLaunchKernelEx",
                                             "cuLaunchKernelEx_ptsz", "cuLaunchCooperativeKernel",

@@ -141,7 +141,7 @@ TMR_API tmr_status tmr_node_record_total(tmr_node *node, tmr_metric *metric, dou
 
 /* Records a rate over some laps, such as bytes and the seconds that they took, on a gauge. Its mean
  * is then the sum of the numerators over the sum of the denominators, also where threads or
- * processes merge. The denominator must not be negative. */
+ * processes merge. The denominator must be positive. */
 TMR_API tmr_status tmr_node_record_ratio(tmr_node *node, tmr_metric *metric, double numerator,
                                          double denominator, uint64_t laps) TMR_IF_DISABLED(TMR_OK);
 

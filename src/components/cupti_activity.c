@@ -156,10 +156,13 @@ static tmr_status init(void *context, const char **why_not) {
     gpu_time = tmr_metric_get("gpu_time", "ns", TMR_EXCLUSIVE);
     gpu_latency = tmr_metric_get("gpu_latency", "ns", TMR_GAUGE);
     gpu_bytes = tmr_metric_get("gpu_bytes", "bytes", TMR_EXCLUSIVE);
-    if (!gpu_time || !gpu_latency || !gpu_bytes)
+    if (!gpu_time || !gpu_latency || !gpu_bytes) {
         *why_not = "another component has taken the names of its metrics";
-    else
-        *why_not = when_gpu_starts(NAME, start_tracing);
+        return TMR_UNAVAILABLE;
+    }
+    tmr_metric_keep_histogram(gpu_time);
+    tmr_metric_keep_histogram(gpu_latency);
+    *why_not = when_gpu_starts(NAME, start_tracing);
     return *why_not ? TMR_UNAVAILABLE : TMR_OK;
 }
 

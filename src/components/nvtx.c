@@ -1,6 +1,6 @@
 /* Passes regions on as NVTX ranges, for Nsight Systems and Nsight Compute. */
 #include "components/builtin.h"
-#include "support/cuda_start.h"
+#include "gpu/cuda_start.h"
 #include "support/guard.h"
 
 #include <nvtx3/nvToolsExt.h>

@@ -132,18 +132,17 @@ tmr_status tmr_node_record_total(tmr_node *node, tmr_metric *metric, double tota
 
 tmr_status tmr_node_record_ratio(tmr_node *node, tmr_metric *metric, double numerator,
                                  double denominator, uint64_t laps) {
-    if (metric && (metric->kind != TMR_GAUGE || denominator < 0)) {
+    if (metric && (metric->kind != TMR_GAUGE || denominator <= 0)) {
         warn("bad_ratio",
-             "a ratio of \"%.80s\" is left out: it needs a gauge, and a denominator "
-             "that is not negative",
+             "a ratio of \"%.80s\" is left out: it needs a gauge, and a positive denominator",
              metric->name);
         return TMR_INVALID;
     }
-    double ratio = denominator > 0 ? numerator / denominator : 0;
+    double ratio = numerator / denominator;
     struct reading reading = {metric,
                               {.count = (double)laps, .sum = ratio * (double)laps},
                               {.summed = true, .is_ratio = true, numerator, denominator}};
-    return record(node, reading, numerator + denominator, __func__);
+    return record(node, reading, ratio + denominator, __func__);
 }
 
 tmr_status tmr_node_record_gap(tmr_node *node, tmr_metric *metric) {

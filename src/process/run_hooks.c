@@ -1,10 +1,10 @@
 /* This copy of libtmr's hooks for `tmr run`, and the note that leads to them. */
 #include "adapters/nvtx.h"
+#include "gpu/cuda_start.h"
 #include "preload/protocol.h"
 #include "process/exit.h"
 #include "process/signals.h"
 #include "process/whole_run.h"
-#include "support/cuda_start.h"
 #include "support/notes.h"
 #include "support/streams.h"
 

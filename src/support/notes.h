@@ -15,7 +15,7 @@
 
 /* The types. */
 #define NOTE_OF_RUN_HOOKS 1 /* see preload/protocol.h */
-#define NOTE_OF_CLAIMS 2    /* see runtime/copies.c */
+#define NOTE_OF_CLAIMS 2    /* see core/copies.c */
 
 /* At file scope. `words` is one NOTE_WORD() after another, of symbols that are marked as used. */
 // clang-format off

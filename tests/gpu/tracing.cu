@@ -133,6 +133,24 @@ TEST(times_agree_with_events_and_a_queued_kernel_shows_its_wait) {
     assert_near(value(at(profile, "queued/" EMPTY), "gpu_latency", TMR_STAT_MEAN), 10 * MS, 0.1);
 }
 
+// Of 100 kernels, 80 take 1 ms, 18 take 2 ms and 2 take 10 ms. Each is queued behind all before it.
+SCENARIO(uneven_kernels) {
+    traced("warm-up", [] { launch_busy(0); });
+    traced("uneven", [] {
+        for (int i = 0; i < 100; i++)
+            launch_busy(i < 80 ? MS : i < 98 ? 2 * MS : 10 * MS);
+    });
+}
+
+TEST(percentiles_show_the_slow_kernels_and_the_queue) {
+    const tmr_profile_node *kernel = at(RUN(uneven_kernels)->profile, "uneven/" BUSY);
+    assert_near(value(kernel, "gpu_time", TMR_STAT_P50), MS, 0.05);
+    assert_near(value(kernel, "gpu_time", TMR_STAT_P90), 2 * MS, 0.05);
+    assert_near(value(kernel, "gpu_time", TMR_STAT_P99), 10 * MS, 0.05);
+    assert_near(value(kernel, "gpu_latency", TMR_STAT_P50), 49 * MS, 0.1);
+    assert_near(value(kernel, "gpu_latency", TMR_STAT_P90), 98 * MS, 0.1);
+}
+
 SCENARIO(threads_and_contexts) {
     Region region("main", TRACED);
     launch_empty();

@@ -1,6 +1,5 @@
 #include "components/cupti_common/metric_set.h"
 
-#include "components/cupti_common/running_means.h"
 #include "support/words.h"
 
 #include <math.h>
@@ -138,7 +137,7 @@ static void warn_of_presets(const struct metric_plan *plan, const char *chip,
     struct buffer lost = {0};
     for (const struct derived_metric *row = derived_metrics; row->name; row++)
         if ((row->parts & plan->set->parts) &&
-            isnan(row->derive ? row->derive(quantities) : quantities[row->quantity]))
+            isnan(row->ratio ? value_of(row->ratio(quantities)) : quantities[row->quantity]))
             buffer_format(&lost, "%s%s", lost.length ? ", " : "", row->name);
     for (const struct preset *row = presets; row->name; row++)
         if ((row->parts & plan->set->parts) == row->parts && !has_part(plan, row->parts))
@@ -205,6 +204,11 @@ static bool record(tmr_node *node, tmr_metric *metric, bool is_sum, double value
     return isfinite(value) || !is_sum;
 }
 
+static void record_ratio(tmr_node *node, tmr_metric *metric, struct ratio ratio, uint64_t laps) {
+    if (isfinite(value_of(ratio)) && isfinite(ratio.denominator))
+        tmr_node_record_ratio(node, metric, ratio.numerator, ratio.denominator, laps);
+}
+
 bool metric_accumulates(const char *name) {
     static const char *const rollups[] = {".sum", ".avg", ".min", ".max"};
     const char *last = strrchr(name, '.');
@@ -234,11 +238,10 @@ bool metric_plan_record(struct metric_plan *plan, tmr_node *node, const double *
         quantities[quantity] = metric_plan_quantity(plan, values, quantity);
     for (const struct derived_metric *row = derived_metrics; row->name; row++) {
         tmr_metric *metric = plan->set->derived[row - derived_metrics];
-        if (!row->derive && has_quantity(plan, row->quantity))
+        if (!row->ratio && has_quantity(plan, row->quantity))
             whole &= record(node, metric, true, quantities[row->quantity], laps, weight);
-        else if (row->derive && metric && isfinite(row->derive(quantities)))
-            running_mean_add(node, metric, row->derive(quantities), quantities[row->quantity],
-                             weight);
+        else if (row->ratio && metric && weight > 0)
+            record_ratio(node, metric, row->ratio(quantities), weight);
     }
     if (whole && !plan->has_published_peaks)
         presets_publish_peaks(quantities);
@@ -251,6 +254,6 @@ void metric_plan_record_idle(const struct metric_plan *plan, tmr_node *node, uin
         if (adds_up(plan->counters[i]->name))
             (void)record(node, plan->counters[i]->metric, true, 0, laps, 0);
     for (const struct derived_metric *row = derived_metrics; row->name; row++)
-        if (!row->derive && has_quantity(plan, row->quantity))
+        if (!row->ratio && has_quantity(plan, row->quantity))
             (void)record(node, plan->set->derived[row - derived_metrics], true, 0, laps, 0);
 }

@@ -116,12 +116,12 @@ static double busy_seconds(const double *q) {
     return q[BUSY_CYCLES] / q[BUSY_CLOCK];
 }
 
-static double dram_bandwidth(const double *q) {
-    return q[DRAM_BYTES] / busy_seconds(q);
+static struct ratio dram_bandwidth(const double *q) {
+    return (struct ratio){q[DRAM_BYTES], busy_seconds(q)};
 }
 
-static double dram_peak_share(const double *q) {
-    return 100 * dram_bandwidth(q) / q[DRAM_PEAK];
+static struct ratio dram_peak_share(const double *q) {
+    return (struct ratio){100 * q[DRAM_BYTES], q[DRAM_PEAK] * busy_seconds(q)};
 }
 
 /* Not fp16: the compiler loads constants with fp16 instructions, which can outnumber all others. */
@@ -129,37 +129,37 @@ static double all_flops(const double *q) {
     return q[FP32_FLOPS] + q[FP64_FLOPS] + q[TENSOR_FLOPS];
 }
 
-static double flop_rate(const double *q) {
-    return all_flops(q) / busy_seconds(q);
+static struct ratio flop_rate(const double *q) {
+    return (struct ratio){all_flops(q), busy_seconds(q)};
 }
 
-static double fp16_flop_rate(const double *q) {
-    return q[FP16_FLOPS] / busy_seconds(q);
+static struct ratio fp16_flop_rate(const double *q) {
+    return (struct ratio){q[FP16_FLOPS], busy_seconds(q)};
 }
 
 /* Of the kind of arithmetic that is nearest to its own peak. */
-static double flop_peak_share(const double *q) {
+static struct ratio flop_peak_share(const double *q) {
     double cycles = fmax(fmax(q[FP32_FLOPS] / q[FP32_PEAK], q[FP64_FLOPS] / q[FP64_PEAK]),
                          q[TENSOR_CYCLES] / q[TENSOR_PEAK]);
-    return isnan(all_flops(q)) ? NAN : 100 * cycles / (q[SM_CLOCK] * busy_seconds(q));
+    return (struct ratio){isnan(all_flops(q)) ? NAN : 100 * cycles, q[SM_CLOCK] * busy_seconds(q)};
 }
 
-static double arithmetic_intensity(const double *q) {
-    return all_flops(q) / q[DRAM_BYTES];
+static struct ratio arithmetic_intensity(const double *q) {
+    return (struct ratio){all_flops(q), q[DRAM_BYTES]};
 }
 
 const struct derived_metric derived_metrics[] = {
-    {"dram_bandwidth", "bytes/s", TMR_GAUGE, PART_MEMORY, BUSY_CYCLES, dram_bandwidth},
-    {"dram_peak_share", "%", TMR_GAUGE, PART_MEMORY, BUSY_CYCLES, dram_peak_share},
+    {"dram_bandwidth", "bytes/s", TMR_GAUGE, PART_MEMORY, .ratio = dram_bandwidth},
+    {"dram_peak_share", "%", TMR_GAUGE, PART_MEMORY, .ratio = dram_peak_share},
     {"flops_fp16", "flops", TMR_EXCLUSIVE, PART_FLOPS, FP16_FLOPS},
     {"flops_fp32", "flops", TMR_EXCLUSIVE, PART_FLOPS, FP32_FLOPS},
     {"flops_fp64", "flops", TMR_EXCLUSIVE, PART_FLOPS, FP64_FLOPS},
     {"flops_tensor", "flops", TMR_EXCLUSIVE, PART_FLOPS, TENSOR_FLOPS},
-    {"flop_rate", "flops/s", TMR_GAUGE, PART_FLOPS, BUSY_CYCLES, flop_rate},
-    {"fp16_flop_rate", "flops/s", TMR_GAUGE, PART_FLOPS, BUSY_CYCLES, fp16_flop_rate},
-    {"flop_peak_share", "%", TMR_GAUGE, PART_FLOPS, BUSY_CYCLES, flop_peak_share},
-    {"arithmetic_intensity", "flops/byte", TMR_GAUGE, PART_INTENSITY, DRAM_BYTES,
-     arithmetic_intensity},
+    {"flop_rate", "flops/s", TMR_GAUGE, PART_FLOPS, .ratio = flop_rate},
+    {"fp16_flop_rate", "flops/s", TMR_GAUGE, PART_FLOPS, .ratio = fp16_flop_rate},
+    {"flop_peak_share", "%", TMR_GAUGE, PART_FLOPS, .ratio = flop_peak_share},
+    {"arithmetic_intensity", "flops/byte", TMR_GAUGE, PART_INTENSITY,
+     .ratio = arithmetic_intensity},
     {NULL}};
 
 void presets_publish_peaks(const double *q) {

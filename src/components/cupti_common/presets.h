@@ -51,12 +51,21 @@ struct preset_counter {
     double weight;
 };
 
+struct ratio {
+    double numerator, denominator;
+};
+
+static inline double value_of(struct ratio ratio) {
+    return ratio.numerator / ratio.denominator;
+}
+
+/* Either one quantity, or a ratio. */
 struct derived_metric {
     const char *name, *unit;
     tmr_metric_kind kind;
     unsigned parts;
-    enum quantity quantity; /* its value; if it has a function, what its mean is weighted by */
-    double (*derive)(const double *quantities);
+    enum quantity quantity;
+    struct ratio (*ratio)(const double *quantities);
 };
 
 /* What every supported CUPTI can sample. That of CUDA 12 has no bytes of DRAM. */

@@ -1,6 +1,5 @@
 /* Hardware counters for the GPU work of each region that asks for them. */
 #include "components/builtin.h"
-#include "components/cupti_common/running_means.h"
 #include "components/cupti_perfworks/calls.h"
 #include "components/cupti_perfworks/gate.h"
 #include "components/cupti_perfworks/misses.h"
@@ -179,7 +178,6 @@ static void reset(void *context) {
     }
     targets_visit(forget, NULL);
     misses_forget();
-    running_means_forget();
 }
 
 static void finalize(void *context) {

@@ -2,8 +2,8 @@
 
 #include "components/cupti_perfworks/options.h"
 #include "components/gpu_settings.h"
+#include "gpu/cuda_start.h"
 #include "gpu/tracer.h"
-#include "support/cuda_start.h"
 #include "support/procfs.h"
 
 enum {

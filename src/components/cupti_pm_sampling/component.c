@@ -1,7 +1,6 @@
 /* GPU counters sampled at fixed times, and split over the kernels and copies that ran meanwhile.
  * Nothing waits for the GPU and nothing runs twice, so the values are estimates. */
 #include "components/builtin.h"
-#include "components/cupti_common/running_means.h"
 #include "components/cupti_pm_sampling/devices.h"
 #include "components/gpu_settings.h"
 #include "gpu/cuda/contexts.h"
@@ -144,7 +143,6 @@ static void flush(void *context) {
 static void reset(void *context) {
     tracer_reset();
     devices_forget_work();
-    running_means_forget();
 }
 
 static void finalize(void *context) {

@@ -6,10 +6,10 @@
 #include "gpu/cuda/graphs.h"
 #include "gpu/cuda/records.h"
 #include "gpu/cuda/tracing.h"
+#include "gpu/cuda_start.h"
 #include "gpu/graph_nodes.h"
 #include "gpu/listeners.h"
 #include "gpu/state.h"
-#include "support/cuda_start.h"
 #include "support/guard.h"
 #include "support/procfs.h"
 

@@ -1,4 +1,4 @@
-#include "support/cuda_start.h"
+#include "gpu/cuda_start.h"
 
 #include "support/guard.h"
 #include "support/locks.h"

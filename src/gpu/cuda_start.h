@@ -1,7 +1,7 @@
 /* Under `tmr run`, CUPTI is left alone until CUDA starts: most processes never use it, and by then
  * a program has loaded its own copy. */
-#ifndef TMR_SUPPORT_CUDA_START_H
-#define TMR_SUPPORT_CUDA_START_H
+#ifndef TMR_GPU_CUDA_START_H
+#define TMR_GPU_CUDA_START_H
 
 #include <stdbool.h>
 
