@@ -10,7 +10,7 @@ endif()
 include(CheckCCompilerFlag)
 check_c_compiler_flag(-Wa,-mbranches-within-32B-boundaries TMR_CAN_ALIGN_JUMPS)
 if(TMR_CAN_ALIGN_JUMPS)
-  set_source_files_properties(measure/regions.c PROPERTIES COMPILE_OPTIONS "-Wa,-mbranches-within-32B-boundaries;-fno-lto")
+  set_source_files_properties(measure/regions.c PROPERTIES COMPILE_OPTIONS "-Wa,-mbranches-within-32B-boundaries;-falign-functions=64;-fno-lto")
 endif()
 
 set(libraries m rt ${CMAKE_DL_LIBS} -pthread)

@@ -37,14 +37,19 @@ ALWAYS_INLINE void short_lap_begin(struct thread *thread, struct frame *frame) {
     store_release(&node->running, frame);
 }
 
-/* The histogram must have room for it, and there must have been no tool time. */
-ALWAYS_INLINE void short_lap_end(struct thread *thread, struct frame *frame, uint64_t ticks) {
+/* For a lap with no tool time. `place` is that of ticks_are_usual(), or NEAR_BUCKETS if they are
+ * not. */
+ALWAYS_INLINE void short_lap_end(struct thread *thread, struct frame *frame, uint64_t ticks,
+                                 uint64_t place) {
     tmr_node *node = frame_node(frame);
     struct tick_totals *totals = frame->short_lap.totals;
     INVARIANT(frame_is_running(frame) && totals == node_ticks(node));
     uint32_t sequence = node_begin_write(node);
     store_relaxed(&node->running, NULL);
-    ticks_add(totals, ticks);
+    if (place < NEAR_BUCKETS)
+        ticks_add_usual(totals, ticks, place);
+    else
+        ticks_add(totals, ticks);
     node_end_write(node, sequence);
     local.last_lap = frame;
     store_release(&thread->top, frame->below);

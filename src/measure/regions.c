@@ -55,13 +55,8 @@ ALWAYS_INLINE bool frame_moves_on(struct frame *frame, const tmr_bundle *bundle)
     frame_forget_above(frame);
     frame->repeats = bundle;
     frame->name = bundle->name;
-    struct tick_totals *totals = frame->short_lap.totals = next->totals;
+    frame->short_lap.totals = next->totals;
     store_release(&frame->node, next->node);
-
-    /* Many siblings do not fit the CPU's first cache. */
-    __builtin_prefetch(totals->latest_counter, 1);
-    __builtin_prefetch(totals->successor.totals, 1);
-    __builtin_prefetch((const char *)totals->successor.totals + 64);
     return true;
 }
 
@@ -118,25 +113,22 @@ tmr_status(tmr_push)(const char *label) {
 
 /* ---- Stopping ---- */
 
-/* The first short lap, the shortest or longest so far, or one with tool time. */
 static OUT_OF_LINE tmr_status stop_unusual(struct frame *frame, uint64_t ticks) {
     struct thread *thread = local.thread;
-    uint32_t sequence = node_begin_write(frame_node(frame));
-    if (frame->short_lap.tool_time == load_relaxed(&thread->tool_time) &&
-        ticks_make_room(frame->short_lap.totals, ticks))
-        short_lap_end(thread, frame, ticks);
+    if (frame->short_lap.tool_time == load_relaxed(&thread->tool_time) && ticks <= MOST_TICKS)
+        short_lap_end(thread, frame, ticks, NEAR_BUCKETS);
     else
         lap_end(thread, frame);
-    node_end_write(frame_node(frame), sequence);
     return TMR_OK;
 }
 
 ALWAYS_INLINE tmr_status stop_short(struct thread *thread, struct frame *frame) {
     uint64_t ticks = counter_read() - frame->short_lap.began;
+    uint64_t place = near_place_of_latest(frame->short_lap.totals);
     if (UNLIKELY(frame->short_lap.tool_time != load_relaxed(&thread->tool_time)) ||
-        !ticks_are_usual(frame->short_lap.totals, ticks))
+        !ticks_are_usual(frame->short_lap.totals, ticks, place))
         return stop_unusual(frame, ticks);
-    short_lap_end(thread, frame, ticks);
+    short_lap_end(thread, frame, ticks, place);
     return TMR_OK;
 }
 

@@ -145,7 +145,8 @@ extern HIDDEN THREAD_LOCAL struct local local;
 extern HIDDEN const tmr_bundle NO_BUNDLE, BY_NAME;
 
 ALWAYS_INLINE bool thread_is_in_step(void) {
-    return local.generation == load_acquire(&process.generation);
+    uint64_t generation = load_acquire(&process.generation);
+    return generation == local.generation;
 }
 
 ALWAYS_INLINE struct frame *thread_top(const struct thread *thread) {

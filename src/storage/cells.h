@@ -10,6 +10,7 @@
 #include "storage/notes.h"
 #include "storage/tick_totals.h"
 #include "storage/tree.h"
+#include "support/invariant.h"
 
 /* How values differ from plain ones, which are recorded one at a time. */
 struct remarks {

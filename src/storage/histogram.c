@@ -25,21 +25,14 @@ static OUT_OF_LINE struct live_histogram *widened(struct live_histogram *old, ui
     return wider;
 }
 
-struct live_histogram *histogram_make_room(histogram_place *place, bucket_key key) {
+void histogram_add(histogram_place *place, bucket_key key, uint64_t count) {
     struct live_histogram *histogram = load_relaxed(place);
-    if (histogram && key - histogram->first_key < histogram->size)
-        return histogram;
-    if ((histogram = widened(histogram, key)))
-        store_release(place, histogram);
-    return histogram;
-}
-
-void histogram_add(histogram_place *place, double value) {
-    struct live_histogram *histogram = load_relaxed(place);
-    if (value > 0 && (histogram = histogram_make_room(place, bucket_of(value))))
-        histogram->counts[bucket_of(value) - histogram->first_key]++;
-    else if (value == 0 && (histogram || (histogram = histogram_make_room(place, bucket_of(1)))))
-        histogram->zeros++;
+    bool is_zero = key == bucket_of(0);
+    bool fits = histogram && (is_zero || key - histogram->first_key < histogram->size);
+    if (count == 0 || (!fits && !(histogram = widened(histogram, is_zero ? bucket_of(1) : key))))
+        return;
+    *(is_zero ? &histogram->zeros : &histogram->counts[key - histogram->first_key]) += count;
+    store_release(place, histogram);
 }
 
 void histogram_clear(histogram_place *place) {

@@ -15,11 +15,8 @@ struct live_histogram {
 
 typedef _Atomic(struct live_histogram *) histogram_place;
 
-/* For a positive value's bucket. NULL if memory runs out. */
-struct live_histogram *histogram_make_room(histogram_place *place, bucket_key key);
-
-/* Leaves out a value that is negative, or for which memory runs out. */
-void histogram_add(histogram_place *place, double value);
+/* For values that are not negative. Leaves them out if memory runs out. */
+void histogram_add(histogram_place *place, bucket_key key, uint64_t count);
 
 void histogram_clear(histogram_place *place);
 

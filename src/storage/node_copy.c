@@ -77,8 +77,8 @@ static void add_all_but_histogram(struct node_copy *copy, const tmr_metric *metr
 
 static void add_ticks(struct node_copy *copy, const struct tick_totals *totals) {
     struct copied_metric *entry = entry_for(copy, &metric_wall_clock);
-    reading_merge(&entry->reading, &(struct reading){.statistics = ticks_statistics(totals)});
-    buckets_add(&entry->buckets, bucket_of_ticks(totals->latest), 1);
+    reading_merge(&entry->reading,
+                  &(struct reading){.statistics = ticks_read(totals, &entry->buckets)});
     copy->laps += totals->count;
 }
 
@@ -114,7 +114,7 @@ static uint32_t try_copy(const tmr_node *node, struct node_copy *copy, bool *is_
     copy->laps = load_racing(&node->laps);
     copy_racing(&records, &node->clock, sizeof records);
     if (node_ticks(node))
-        copy_racing(&ticks, node_ticks(node), offsetof(struct tick_totals, successor));
+        copy_racing(&ticks, node_ticks(node), offsetof(struct tick_totals, histogram));
     *is_whole = sequence % 2 == 0 && node_unchanged(node, sequence);
 
     add_all_but_histogram(copy, &metric_wall_clock, &records, (struct remarks){0});

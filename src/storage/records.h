@@ -22,10 +22,13 @@ struct records {
 static inline void records_add(struct records *records, double value, bool with_bucket) {
     double earlier = records->statistics.count;
     statistics_add(&records->statistics, value);
-    if (with_bucket && earlier >= FEW_VALUES)
-        histogram_add(&records->histogram, value);
-    else if (with_bucket && value >= 0)
-        records->first_keys[(int)earlier] = (bucket_key)(bucket_of(fabs(value)) + 1);
+    if (!with_bucket || value < 0)
+        return;
+    bucket_key key = bucket_of(fabs(value)); /* which may be -0 */
+    if (earlier < FEW_VALUES)
+        records->first_keys[(int)earlier] = (bucket_key)(key + 1);
+    else
+        histogram_add(&records->histogram, key, 1);
 }
 
 static inline void records_clear(struct records *records) {

@@ -6,20 +6,28 @@
 #include "storage/histogram.h"
 #include "storage/statistics.h"
 #include "support/fast_clock.h"
-#include "support/invariant.h"
 
+/* So that its square fits one word. */
+#define MOST_TICKS UINT32_MAX
+
+enum {
+    NEAR_BUCKETS = 64
+};
+
+/* Three lines of cache. */
 struct tick_totals {
     _Alignas(64) uint64_t count;
     uint64_t min, sum, max, latest;
-    uint64_t squares; /* the low word of their sum */
+    uint64_t squares, squares_carried; /* the low and the high word of their sum */
 
-    /* A lap's bucket is counted only when the next one ends, because the CPU would otherwise have
-     * to wait for the clock to learn which counter to write. */
-    uint64_t *latest_counter;
-    histogram_place histogram; /* has room for all from `min` to `max` */
-    uint32_t first_key;        /* the histogram's, at hand */
-    uint64_t squares_carried;
-    uint64_t no_counter; /* for `latest_counter` before the first lap */
+    /* Most laps take less than 16 times the shortest, and are counted in these small counters. The
+     * histogram has the others, and what the counters cannot hold.
+     *
+     * The latest lap is in neither until the next one ends. The CPU would otherwise have to wait
+     * for the clock to learn which counter to write. */
+    uint64_t first_near_key;
+    uint8_t near[NEAR_BUCKETS];
+    histogram_place histogram;
 
     /* The short lap that followed this node's last time, in the same frame: see measure/regions.c.
      */
@@ -31,47 +39,23 @@ struct tick_totals {
     } successor;
 };
 
-static inline void ticks_clear(struct tick_totals *totals) {
-    totals->squares = totals->squares_carried = totals->count = totals->sum = totals->max = 0;
-    totals->min = UINT64_MAX;
-    totals->latest_counter = &totals->no_counter;
-    histogram_clear(&totals->histogram);
-}
-
-/* A coarse counter often gives 0, whose bucket is far from all others: it counts as 1/16 ns. */
 ALWAYS_INLINE bucket_key bucket_of_ticks(uint64_t ticks) {
-    return bucket_of((double)(int64_t)ticks * fast_clock.tick + 0x1p-4);
+    return bucket_of((double)(int64_t)ticks * fast_clock.tick);
 }
 
-ALWAYS_INLINE bool ticks_are_usual(const struct tick_totals *totals, uint64_t ticks) {
-    return LIKELY(ticks >= totals->min) && LIKELY(ticks <= totals->max);
+ALWAYS_INLINE uint64_t near_place_of_latest(const struct tick_totals *totals) {
+    return bucket_of_ticks(totals->latest) - totals->first_near_key;
 }
 
-ALWAYS_INLINE uint64_t *counter_of_ticks(const struct tick_totals *totals, uint64_t ticks) {
-    struct live_histogram *histogram = load_relaxed(&totals->histogram);
-    uint32_t place = bucket_of_ticks(ticks) - totals->first_key;
-    INVARIANT(place < histogram->size);
-    return &histogram->counts[place];
+/* Whether ticks_add_usual() can take the lap. */
+ALWAYS_INLINE bool ticks_are_usual(const struct tick_totals *totals, uint64_t ticks,
+                                   uint64_t place_of_latest) {
+    return LIKELY(ticks >= totals->min) && LIKELY(ticks <= totals->max) &&
+           LIKELY(place_of_latest < NEAR_BUCKETS) &&
+           LIKELY(totals->near[place_of_latest] < UINT8_MAX);
 }
 
-/* Before a lap that is not usual is added. False if it is too long, or memory runs out. */
-static inline bool ticks_make_room(struct tick_totals *totals, uint64_t ticks) {
-    bool square_fits = ticks <= UINT32_MAX;
-    const struct live_histogram *histogram =
-        square_fits ? histogram_make_room(&totals->histogram, bucket_of_ticks(ticks)) : NULL;
-    if (!histogram)
-        return false;
-    totals->first_key = histogram->first_key;
-    if (totals->count > 0)
-        totals->latest_counter = counter_of_ticks(totals, totals->latest);
-    totals->min = ticks < totals->min ? ticks : totals->min;
-    totals->max = ticks > totals->max ? ticks : totals->max;
-    return true;
-}
-
-ALWAYS_INLINE void ticks_add(struct tick_totals *totals, uint64_t ticks) {
-    ++*totals->latest_counter;
-    totals->latest_counter = counter_of_ticks(totals, ticks);
+ALWAYS_INLINE void ticks_add_to_sums(struct tick_totals *totals, uint64_t ticks) {
     totals->latest = ticks;
     totals->count++;
     totals->sum += ticks;
@@ -79,18 +63,18 @@ ALWAYS_INLINE void ticks_add(struct tick_totals *totals, uint64_t ticks) {
         totals->squares_carried++;
 }
 
-/* In nanoseconds. The totals must have a lap. */
-static inline struct statistics ticks_statistics(const struct tick_totals *totals) {
-    double count = (double)totals->count;
-    double sum = (double)ticks_in_nanoseconds(totals->sum);
-    double max = (double)ticks_in_nanoseconds(totals->max);
-    uint128 square_of_sum = (uint128)totals->sum * totals->sum;
-    uint128 squares = (uint128)totals->squares_carried << 64 | totals->squares;
-    uint128 whole_spread = squares - square_of_sum / totals->count;
-    double spread = (double)whole_spread - (double)(square_of_sum % totals->count) / count;
-    return (struct statistics){count, sum, (double)ticks_in_nanoseconds(totals->min),
-                               max * count < sum ? max + 1 : max, /* which was rounded down */
-                               spread * fast_clock.tick * fast_clock.tick};
+ALWAYS_INLINE void ticks_add_usual(struct tick_totals *totals, uint64_t ticks,
+                                   uint64_t place_of_latest) {
+    totals->near[place_of_latest]++;
+    ticks_add_to_sums(totals, ticks);
 }
+
+/* Any lap up to MOST_TICKS. */
+void ticks_add(struct tick_totals *totals, uint64_t ticks);
+
+void ticks_clear(struct tick_totals *totals);
+
+/* In nanoseconds, for totals that have a lap. Also lists the buckets that the histogram lacks. */
+struct statistics ticks_read(const struct tick_totals *totals, struct buffer *buckets);
 
 #endif
