@@ -197,6 +197,31 @@ TEST(a_rate_over_threads_is_the_ratio_of_their_sums) {
     assert_near(strtod(strchr(weight, ' '), NULL), 10 * MS / 1e9, 1e-9); /* busy seconds */
 }
 
+static void *launch_in_other_region(void *unused) {
+    start_bundle("other", COUNTED);
+    launch(1);
+    tmr_pop("other");
+    return unused;
+}
+
+SCENARIO(two_threads_switch_ranges) {
+    start_bundle("slow", COUNTED);
+    uint32_t correlation = fake_new_correlation();
+    fake_enter("cuLaunchKernel", correlation, NULL, "kernel");
+    pthread_t other = start_thread(launch_in_other_region, NULL);
+    spin(5 * MS);
+    fake_count_launch();
+    fake_exit("cuLaunchKernel", correlation, NULL, CUDA_SUCCESS);
+    join(other);
+    tmr_pop("slow");
+}
+
+TEST(a_range_stays_open_until_the_call_that_opened_it_has_returned) {
+    const tmr_profile *profile = RUN(two_threads_switch_ranges)->profile;
+    assert_exactly(value(at(profile, "slow"), SUM, TMR_STAT_SUM), 1);
+    assert_exactly(value(at(profile, "other"), SUM, TMR_STAT_SUM), 1);
+}
+
 SCENARIO(several_kernels) {
     for (int i = 0; i < 300; i++) {
         start_bundle("region", getenv("UNTRACED") ? "cupti_perfworks" : COUNTED);

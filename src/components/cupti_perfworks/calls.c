@@ -13,6 +13,9 @@
 /* Waiting for each kernel adds its launch latency, which is a tenth of one this short. */
 #define SHORT_KERNEL (200 * MICROSECOND)
 
+/* A call may be waiting for work that only another thread can give the GPU. */
+#define TURN_PATIENCE (100 * MILLISECOND)
+
 /* From a call's entry to its exit. */
 static THREAD_LOCAL struct {
     struct work work;
@@ -20,12 +23,20 @@ static THREAD_LOCAL struct {
     uint64_t began;
     enum batch_outcome outcome;
     bool runs_concurrently;
+    pthread_mutex_t *turn; /* if it holds one */
 } this_call;
 
 /* ---- Entry ---- */
 
 static bool is_captured(const struct gpu_call *call) {
     return gpu_is_capturing() || call_stream_is_capturing(call);
+}
+
+/* Or another thread could switch ranges again before the driver has this call's work. */
+static void take_turn(struct session *session) {
+    struct timespec until = clock_timespec(clock_read(CLOCK_REALTIME) + TURN_PATIENCE);
+    if (!this_call.turn && pthread_mutex_timedlock(&session->turn, &until) == 0)
+        this_call.turn = &session->turn;
 }
 
 static enum batch_outcome switch_range(struct session *session, const struct gpu_call *call,
@@ -36,6 +47,7 @@ static enum batch_outcome switch_range(struct session *session, const struct gpu
         return is_settled ? BATCH_COUNTING : BATCH_MISSED;
     if (is_captured(call) || (work->target && !session_acquire(session, work->region)))
         return BATCH_MISSED;
+    take_turn(session);
     USE(session);
     const struct target *payer = work->region ? work->region : session->batch.open;
     enum batch_outcome outcome = BATCH_MISSED;
@@ -156,6 +168,9 @@ void counters_on_exit(const struct gpu_call *call) {
         flag_intrusion(call, work.target);
     if (work.target)
         account_for(call, &work, this_call.outcome);
+    if (this_call.turn)
+        (void)pthread_mutex_unlock(this_call.turn);
+    this_call.turn = NULL;
     user_replay_after_call(call);
     gate_leave();
 }

@@ -40,6 +40,7 @@ struct session *session_of(CUcontext context) {
     if (!(session = session_find(context)) && !(session = session_find(NULL)) &&
         (session = calloc(1, sizeof *session))) {
         (void)pthread_mutex_init(&session->lock, NULL);
+        (void)pthread_mutex_init(&session->turn, NULL);
         session->next = sessions;
         sessions = session;
     }

@@ -10,6 +10,7 @@
 struct session {
     struct session *next;
     pthread_mutex_t lock;
+    pthread_mutex_t turn; /* held through a call of the program's that has switched ranges */
     _Atomic(CUcontext) context;
     _Atomic uint32_t device;
     _Atomic bool failed;
