@@ -122,8 +122,8 @@ static OUT_OF_LINE tmr_status stop_unusual(struct frame *frame, uint64_t ticks) 
     return TMR_OK;
 }
 
-ALWAYS_INLINE tmr_status stop_short(struct thread *thread, struct frame *frame) {
-    uint64_t ticks = counter_read() - frame->short_lap.began;
+ALWAYS_INLINE tmr_status stop_short(struct thread *thread, struct frame *frame, uint64_t now) {
+    uint64_t ticks = now - frame->short_lap.began;
     uint64_t place = near_place_of_latest(frame->short_lap.totals);
     if (UNLIKELY(frame->short_lap.tool_time != load_relaxed(&thread->tool_time)) ||
         !ticks_are_usual(frame->short_lap.totals, ticks, place))
@@ -143,7 +143,7 @@ static OUT_OF_LINE tmr_status stop_with_hooks(struct frame *frame) {
 ALWAYS_INLINE tmr_status stop_top(void) {
     struct thread *thread = local.thread;
     struct frame *frame = thread_top(thread);
-    return LIKELY(frame_kind(frame) == FRAME_SHORT_LAP) ? stop_short(thread, frame)
+    return LIKELY(frame_kind(frame) == FRAME_SHORT_LAP) ? stop_short(thread, frame, counter_read())
                                                         : stop_with_hooks(frame);
 }
 
@@ -164,14 +164,24 @@ tmr_status(tmr_bundle_stop)(tmr_bundle *bundle) {
     }
     struct thread *thread = local.thread;
     struct frame *frame = thread_top(thread);
-    return LIKELY(frame->repeats == bundle) ? stop_short(thread, frame) : stop_bundle(bundle);
+    return LIKELY(frame->repeats == bundle) ? stop_short(thread, frame, counter_read())
+                                            : stop_bundle(bundle);
+}
+
+static OUT_OF_LINE tmr_status stop_label(const char *label) {
+    const struct frame *frame = thread_top(local.thread);
+    bool is_top = thread_is_in_step() && (label ? is_named(frame, label) : frame->name != NULL);
+    return is_top ? stop_top() : stack_stop(label);
 }
 
 tmr_status(tmr_pop)(const char *label) {
-    const struct frame *frame = thread_top(local.thread);
-    bool is_top =
-        LIKELY(thread_is_in_step()) && (label ? is_named(frame, label) : frame->name != NULL);
-    return LIKELY(is_top) ? stop_top() : stack_stop(label);
+    struct frame *frame = thread_top(local.thread);
+    if (SELDOM(frame_kind(frame) != FRAME_SHORT_LAP) || UNLIKELY(!thread_is_in_step()))
+        return stop_label(label);
+    uint64_t now = counter_read(); /* first, so that the labels are compared outside the lap */
+    if (label && UNLIKELY(strcmp(frame->name->text, label) != 0))
+        return stack_stop(label);
+    return stop_short(local.thread, frame, now);
 }
 
 /* ---- TMR_SCOPE ---- */
