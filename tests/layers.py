@@ -104,7 +104,9 @@ def main(source, objects):
     compiled = list(calls(objects))
     uses = compiled + list(includes(source))
     seen = {layer_of(file) for use in uses for file in use[:2]}
-    faults = [f"the layer {layer} has no files" for layer in LAYERS if layer not in seen]
+    faults = [
+        f"the layer {layer} has no files" for layer in LAYERS if layer not in seen
+    ]
     faults += [fault_of(*use) for use in uses] + [circle_in(uses)]
     if not compiled:
         faults.append("no object uses another")

@@ -13,13 +13,4 @@ enum search_outcome {
 /* Tries the sweep's space, and reports each trial in the profile and the log. */
 enum search_outcome search(const tmr_sweep *sweep, tmr_launch_shape *winner);
 
-static inline uint64_t sweep_blocks_to_cover(const tmr_sweep *sweep, uint32_t threads) {
-    return sweep->problem_size / threads + (sweep->problem_size % threads != 0);
-}
-
-static inline tmr_launch_shape sweep_defaults(const tmr_sweep *sweep) {
-    uint64_t blocks = sweep->blocks ? sweep->blocks : sweep_blocks_to_cover(sweep, sweep->threads);
-    return (tmr_launch_shape){blocks < UINT32_MAX ? (uint32_t)blocks : UINT32_MAX, sweep->threads};
-}
-
 #endif

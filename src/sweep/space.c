@@ -1,7 +1,5 @@
 #include "sweep/space.h"
 
-#include "sweep/search.h"
-
 #include <math.h>
 #include <stdlib.h>
 

@@ -10,6 +10,15 @@ static inline const struct rig_operations *rigs(void) {
     return gpu_backend() ? gpu_backend()->rig : NULL;
 }
 
+static inline uint64_t sweep_blocks_to_cover(const tmr_sweep *sweep, uint32_t threads) {
+    return sweep->problem_size / threads + (sweep->problem_size % threads != 0);
+}
+
+static inline tmr_launch_shape sweep_defaults(const tmr_sweep *sweep) {
+    uint64_t blocks = sweep->blocks ? sweep->blocks : sweep_blocks_to_cover(sweep, sweep->threads);
+    return (tmr_launch_shape){blocks < UINT32_MAX ? (uint32_t)blocks : UINT32_MAX, sweep->threads};
+}
+
 enum trial_status {
     TRIAL_NOT_TRIED, /* the time ran out, or an earlier one faulted */
     TRIAL_OK,

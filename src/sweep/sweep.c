@@ -4,8 +4,8 @@
 #include "support/guard.h"
 #include "support/sized.h"
 #include "sweep/search.h"
-#include "sweep/space.h"
 #include "sweep/settings.h"
+#include "sweep/space.h"
 
 const tmr_setting sweep_settings[] = {
     {SWEEP_SETTING, TMR_SETTING_SWITCH, "off", "search for the best launch parameters"},

@@ -1,11 +1,11 @@
 #include "tools/gpu_events.h"
 
+#include "core/diagnostics.h"
+#include "core/state.h"
 #include "gpu/listeners.h"
 #include "gpu/modules.h"
 #include "gpu/state.h"
 #include "gpu/vendors/vendors.h"
-#include "core/diagnostics.h"
-#include "core/state.h"
 #include "tools/user_ids.h"
 
 #include <limits.h>
