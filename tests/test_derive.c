@@ -4,6 +4,7 @@
 #include "profile/derive.h"
 #include "profile/host.h"
 #include "profile/merge.h"
+#include "profile/percentiles.h"
 #include "profile/timestamp.h"
 #include "support/clock.h"
 
@@ -30,7 +31,7 @@ static struct value *add_step(tmr_profile_node *root, int first, int last, bool 
     node->laps = (uint64_t)records.count;
     struct value *added = value_get(profile, node, metric);
     value_set_records(added, &records, summed);
-    assert_true(value_set_buckets(profile, added, buckets, node->laps));
+    assert_true(percentiles_set(added, buckets, node->laps, &profile->arena));
     return added;
 }
 
@@ -84,7 +85,8 @@ TEST(percentiles_are_absent_unless_the_buckets_hold_every_record) {
     add_step(add_thread(), 1, 10, false);
     struct value *step = add_step(add_thread(), 1, 10, false);
     for (uint64_t count = 9; count <= 11; count++) {
-        assert_true(value_set_buckets(profile, step, &(struct bucket){bucket_of(5e3), count}, 1));
+        assert_true(
+            percentiles_set(step, &(struct bucket){bucket_of(5e3), count}, 1, &profile->arena));
         assert_int_equal(value_has(step, TMR_STAT_P50), count == 10);
     }
     assert_absent(value(step_of_all_threads(), WALL, TMR_STAT_P90));

@@ -61,6 +61,39 @@ TEST(a_mute_comes_off_its_own_lap_and_leaves_all_statistics) {
     assert_exactly(value(at(profile, "outer"), "meter", TMR_STAT_MAX), 15);
 }
 
+static void record_two_halves(void *context, void *lap, tmr_node *node) {
+    for (int half = 0; half < 2; half++)
+        tmr_node_record(node, tmr_metric_get("halves", "", TMR_INCLUSIVE),
+                        (meter - *(double *)lap) / 2);
+}
+
+SCENARIO(reset_while_muted) {
+    register_meter();
+    tmr_component_register(&(tmr_component){sizeof(tmr_component), "halves",
+                                            .lap_size = sizeof meter, .start = read_meter,
+                                            .stop = record_two_halves, .peek = record_two_halves});
+    start_bundle("region", "wall_clock, meter, halves");
+    tmr_mute();
+    meter += 1000;
+    usleep(100000);
+    tmr_reset();
+    meter += 1000;
+    tmr_unmute();
+    meter += 2;
+    usleep(20000);
+    tmr_profile *profile = snapshot();
+    CHECK(value(at(profile, "region"), "halves", TMR_STAT_SUM) == 2);
+    tmr_profile_free(profile);
+    tmr_pop("region");
+}
+
+TEST(a_mute_comes_off_several_records_of_a_lap_and_outlasts_a_reset) {
+    const tmr_profile_node *region = at(RUN(reset_while_muted)->profile, "region");
+    assert_exactly(value(region, "meter", TMR_STAT_SUM), 2);
+    assert_exactly(value(region, "halves", TMR_STAT_SUM), 2);
+    assert_true(value(region, "wall_clock", TMR_STAT_SUM) >= 19 * MS);
+}
+
 static void mute_briefly(void *context, void *lap, tmr_node *node) {
     run_muted(100);
 }
@@ -119,6 +152,15 @@ SCENARIO(wait_together) {
     }
     tmr_pop("together");
 
+    tmr_push("muted meanwhile");
+    usleep(30000);
+    wait_began = now_ns();
+    tmr_mute();
+    usleep(30000);
+    tmr_unmute();
+    join(start_thread(report_wait, tmr_here()));
+    tmr_pop("muted meanwhile");
+
     tmr_push("reported late");
     uint64_t before = tmr_tool_time(tmr_here());
     usleep(30000);
@@ -138,6 +180,7 @@ TEST(an_instant_of_tool_time_is_left_out_once) {
     const tmr_profile *profile = RUN(wait_together)->profile;
     assert_between(value(at(profile, "together"), "wall_clock", TMR_STAT_SUM), 99 * MS,
                    now_ns() - began - 150 * MS);
+    assert_true(value(at(profile, "muted meanwhile"), "wall_clock", TMR_STAT_SUM) >= 29 * MS);
     assert_false(tmr_profile_has_flag(at(profile, "together"), "distorted"));
     assert_true(tmr_profile_has_flag(at(profile, "too much"), "distorted"));
 }

@@ -192,6 +192,38 @@ SCENARIO(snapshots_of_a_busy_thread) {
     join(thread);
 }
 
+static void *count_on(void *unused) {
+    warm("counting");
+    TMR_SCOPE("counting");
+    while (!done) {
+        tmr_count("steps", 1);
+        spin(200);
+    }
+    return unused;
+}
+
+SCENARIO(snapshots_of_a_counting_thread) {
+    learn_rate();
+    pthread_t thread = start_thread(count_on, NULL);
+    int open = 0;
+    for (int taken = 0; taken < 200;) {
+        tmr_profile *profile = snapshot();
+        const tmr_profile_node *node = find(profile, "counting");
+        if (value(node, "steps", TMR_STAT_SUM) > 0) {
+            open += tmr_profile_has_flag(node, "open");
+            taken++;
+        }
+        tmr_profile_free(profile);
+    }
+    done = true;
+    join(thread);
+    printf("%d", open);
+}
+
+TEST(a_record_on_an_open_lap_is_not_taken_for_its_end) {
+    assert_string_equal(RUN(snapshots_of_a_counting_thread)->out, "200");
+}
+
 TEST(a_snapshot_of_a_thread_that_never_rests_is_whole) {
     assert_int_equal(problems(RUN(snapshots_of_a_busy_thread)->profile, NULL), 0);
 }

@@ -58,7 +58,7 @@ tmr_status tmr_bundle_last(const tmr_bundle *bundle, const char *metric, double 
         return TMR_ABSENT;
     if (frame_kind(frame) == FRAME_SHORT_LAP) {
         if (wanted == &metric_wall_clock)
-            *value = (double)ticks_in_nanoseconds(frame->short_lap.totals->latest);
+            *value = (double)ticks_in_nanoseconds(frame->totals->latest);
         return wanted == &metric_wall_clock ? TMR_OK : TMR_ABSENT;
     }
 

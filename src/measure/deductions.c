@@ -2,11 +2,21 @@
 
 #include "support/guard.h"
 
-#include <math.h>
+static struct deduction *find(struct deduction *list, const tmr_metric *metric) {
+    while (list && list->metric != metric)
+        list = list->next;
+    return list;
+}
+
+void deductions_apply(const struct frame *frame, struct reading *reading) {
+    struct deduction *deduction = find(load_relaxed(&frame->deductions), reading->metric);
+    if (deduction)
+        deduction->amount = deduction->amount - reading_deduct(reading, deduction->amount);
+}
 
 struct deduction *deduction_get(struct frame *frame, const tmr_metric *metric) {
     struct deduction *list = load_relaxed(&frame->deductions);
-    struct deduction *deduction = deduction_find(list, metric);
+    struct deduction *deduction = find(list, metric);
     if (!deduction && (deduction = tree_allocate(frame_node(frame)->tree, sizeof *deduction,
                                                  _Alignof(struct deduction)))) {
         *deduction = (struct deduction){list, metric, NAN};
@@ -29,7 +39,7 @@ void deductions_settle(struct frame *frame) {
 
 void deductions_drop(struct frame *frame) {
     for (struct deduction *each = load_relaxed(&frame->deductions); each; each = each->next) {
-        each->mark = NAN;
+        each->mark = isnan(each->mark) ? NAN : 0;
         each->amount = 0;
     }
 }

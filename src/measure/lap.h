@@ -9,7 +9,7 @@
 ALWAYS_INLINE void frame_forget_above(struct frame *frame) {
     if (frame->above->name) {
         frame->above->name = NULL;
-        frame->above->repeats = &NO_BUNDLE;
+        frame->above->short_bundle = &NO_BUNDLE;
     }
 }
 
@@ -18,7 +18,7 @@ ALWAYS_INLINE void frame_assign(struct frame *frame, enum frame_kind kind, const
                                 const struct plan *plan, tmr_node *node) {
     if (frame_node(frame) != node)
         frame_forget_above(frame);
-    frame->repeats = &NO_BUNDLE;
+    frame->short_bundle = &NO_BUNDLE;
     frame->name = name;
     store_release(&frame->plan, plan);
     store_release(&frame->node, node);
@@ -31,9 +31,10 @@ ALWAYS_INLINE void short_lap_begin(struct thread *thread, struct frame *frame) {
     tmr_node *node = frame_node(frame);
     INVARIANT(frame_kind(frame) == FRAME_SHORT_LAP && !load_relaxed(&node->running));
     INVARIANT(node->parent == frame_node(frame->below));
+    INVARIANT(local.skips.count == 0 && !frame_is_muted(frame->below));
     store_release(&thread->top, frame);
-    frame->short_lap.tool_time = load_relaxed(&thread->tool_time);
-    frame->short_lap.began = counter_read();
+    frame->began.tool_time = load_relaxed(&thread->tool_time);
+    frame->began.time = counter_read();
     store_release(&node->running, frame);
 }
 
@@ -42,10 +43,9 @@ ALWAYS_INLINE void short_lap_begin(struct thread *thread, struct frame *frame) {
 ALWAYS_INLINE void short_lap_end(struct thread *thread, struct frame *frame, uint64_t ticks,
                                  uint64_t place) {
     tmr_node *node = frame_node(frame);
-    struct tick_totals *totals = frame->short_lap.totals;
+    struct tick_totals *totals = frame->totals;
     INVARIANT(frame_is_running(frame) && totals == node_ticks(node));
-    uint32_t sequence = node_begin_write(node);
-    store_relaxed(&node->running, NULL);
+    uint32_t sequence = node_begin_stop(node);
     if (place < NEAR_BUCKETS)
         ticks_add_usual(totals, ticks, place);
     else
@@ -57,9 +57,9 @@ ALWAYS_INLINE void short_lap_end(struct thread *thread, struct frame *frame, uin
 
 /* Writes the scratch space as wall_clock's start hook would have. All that is rare about a short
  * lap is then left to its other hooks. */
-ALWAYS_INLINE void short_lap_fill_scratch(const struct short_lap *lap, void *scratch) {
-    uint64_t began = fast_clock_at(lap->began) - lap->tool_time;
-    memcpy(scratch, &began, sizeof began);
+ALWAYS_INLINE void short_lap_fill_scratch(const struct beginning *began, void *scratch) {
+    uint64_t lap = fast_clock_at(began->time) - began->tool_time;
+    memcpy(scratch, &lap, sizeof lap);
 }
 
 /* ---- Any lap ---- */
@@ -73,8 +73,8 @@ ALWAYS_INLINE void lap_call_start_hooks(struct frame *frame) {
 
 ALWAYS_INLINE void lap_stop_being_short(struct frame *frame) {
     if (UNLIKELY(frame_kind(frame) == FRAME_SHORT_LAP)) {
-        short_lap_fill_scratch(&frame->short_lap, frame->scratch);
-        frame->repeats = &NO_BUNDLE;
+        short_lap_fill_scratch(&frame->began, frame->scratch);
+        frame->short_bundle = &NO_BUNDLE;
         store_release(&frame->kind, FRAME_LAP);
     }
 }
@@ -87,8 +87,7 @@ ALWAYS_INLINE void lap_call_stop_hooks(struct thread *thread, struct frame *fram
     thread->stopping = node;
     thread->ending = load_relaxed(&frame->deductions) ? frame : NULL;
     thread->last_record_count = 0;
-    uint32_t sequence = node_begin_write(node);
-    store_relaxed(&node->running, NULL);
+    uint32_t sequence = node_begin_stop(node);
     node->laps++;
     atomic_signal_fence(memory_order_seq_cst); /* see threads_wait_for_hooks() */
     load_acquire (&whole->stop)(whole->context, frame->scratch, node);

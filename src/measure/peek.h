@@ -4,16 +4,18 @@
 
 #include "measure/types.h"
 
-/* What the hooks record on the frame's node goes to `take`, and nowhere else. */
+/* What the hooks record on the node goes here, and nowhere else. */
 struct peek {
-    struct frame *frame;
     const tmr_node *node;
-    void (*take)(void *context, struct frame *frame, const struct reading *reading);
-    void *context;
+    struct buffer readings; /* the caller releases it */
 };
 
-/* From any thread. False if the node has changed since it had this sequence number: what was taken
- * is then of no use. */
-bool peek_at_lap(struct peek *peek, uint32_t sequence);
+#define FOR_EACH_READING(each, peek)                                                               \
+    for (struct reading *each = (void *)(peek)->readings.bytes;                                    \
+         each && (char *)each < (peek)->readings.bytes + (peek)->readings.length; each++)
+
+/* From any thread, for the lap that is open in this frame after the node has had `laps`. False if
+ * it has ended meanwhile: the readings are then of no use. */
+bool peek_at_lap(struct peek *peek, const struct frame *frame, uint64_t laps);
 
 #endif

@@ -63,15 +63,6 @@ static tmr_status status_of(bool stored) {
     return stored ? TMR_OK : report_no_memory();
 }
 
-/* Gives what the reading was less by. */
-static struct deduction *deduct(struct reading *reading, struct deduction *list) {
-    struct deduction *deduction = deduction_find(list, reading->metric);
-    struct statistics *values = &reading->statistics;
-    if (deduction && values->count > 0)
-        values->min = values->max = values->sum -= deduction->amount;
-    return values->count > 0 ? deduction : NULL;
-}
-
 ALWAYS_INLINE tmr_status record_in_stop(struct thread *thread, const tmr_metric *metric,
                                         double value) {
     size_t count = thread->last_record_count;
@@ -89,8 +80,7 @@ static OUT_OF_LINE tmr_status record(tmr_node *node, struct reading reading, dou
     struct peek *peek = local.peek;
     if (peek && peek->node == node && reading.metric && isfinite(given) &&
         !reading.remarks.has_gap) {
-        (void)deduct(&reading, load_acquire(&peek->frame->deductions));
-        peek->take(peek->context, peek->frame, &reading);
+        buffer_add_bytes(&peek->readings, (const char *)&reading, sizeof reading);
         return TMR_OK;
     }
     tmr_status status = check_node(node, reading.metric, function);
@@ -98,11 +88,8 @@ static OUT_OF_LINE tmr_status record(tmr_node *node, struct reading reading, dou
         return status;
     GUARD_THREAD();
     struct thread *thread = local.thread;
-    const struct frame *frame = thread->ending;
-    struct deduction *used =
-        frame && frame_node(frame) == node ? deduct(&reading, frame->deductions) : NULL;
-    if (used)
-        used->amount = 0;
+    if (thread->ending && frame_node(thread->ending) == node)
+        deductions_apply(thread->ending, &reading);
     bool is_plain = !reading.remarks.summed && !reading.remarks.has_gap;
     if (is_plain && node == thread->stopping)
         return record_in_stop(thread, reading.metric, reading.statistics.sum);
@@ -200,9 +187,9 @@ tmr_status tmr_tool_time_add(tmr_node *node, uint64_t nanoseconds) {
     if (status != TMR_OK)
         return status;
     GUARD_THREAD();
-    tool_time_report(thread_of_node(node), nanoseconds);
+    thread_of_node(node)->tool_time += tool_time_note_wait(thread_of_node(node), nanoseconds);
     if (thread_is_attached() && local.thread != thread_of_node(node))
-        tool_time_report(local.thread, nanoseconds);
+        local.thread->tool_time += tool_time_note_wait(local.thread, nanoseconds);
     return tmr_node_record(node, &metric_tool_time, (double)nanoseconds);
 }
 

@@ -31,13 +31,12 @@ ALWAYS_INLINE tmr_status start_node(tmr_node *node, const char *label, struct se
                  !coverage_includes(load_relaxed(&node->coverage), plan)))
         return stack_start(label, selection);
     struct tick_totals *totals = totals_for(node, plan);
-    if (totals && frame->repeats != &NO_BUNDLE)
-        frame->short_lap.totals->successor =
-            (struct successor){local.generation, bundle, node, totals};
+    if (totals && frame->short_bundle != &NO_BUNDLE)
+        frame->totals->successor = (struct successor){local.generation, bundle, node, totals};
     frame_assign(frame, totals ? FRAME_SHORT_LAP : FRAME_LAP, node->name, plan, node);
     if (totals) {
-        frame->short_lap.totals = totals;
-        frame->repeats = bundle;
+        frame->totals = totals;
+        frame->short_bundle = bundle;
         short_lap_begin(thread, frame);
     } else {
         lap_begin(thread, frame);
@@ -46,16 +45,16 @@ ALWAYS_INLINE tmr_status start_node(tmr_node *node, const char *label, struct se
 }
 
 /* False unless the frame's last lap was short, and this bundle's came after it last time too. */
-ALWAYS_INLINE bool frame_moves_on(struct frame *frame, const tmr_bundle *bundle) {
-    if (frame->repeats == &NO_BUNDLE)
+ALWAYS_INLINE bool frame_take_successor(struct frame *frame, const tmr_bundle *bundle) {
+    if (frame->short_bundle == &NO_BUNDLE)
         return false;
-    const struct successor *next = &frame->short_lap.totals->successor;
+    const struct successor *next = &frame->totals->successor;
     if (UNLIKELY(next->bundle != bundle || next->generation != local.generation))
         return false;
     frame_forget_above(frame);
-    frame->repeats = bundle;
+    frame->short_bundle = bundle;
     frame->name = bundle->name;
-    frame->short_lap.totals = next->totals;
+    frame->totals = next->totals;
     store_release(&frame->node, next->node);
     return true;
 }
@@ -81,7 +80,7 @@ tmr_status(tmr_bundle_start)(tmr_bundle *bundle) {
     }
     struct thread *thread = local.thread;
     struct frame *frame = thread_top(thread)->above;
-    if (SELDOM(frame->repeats != bundle) && !frame_moves_on(frame, bundle))
+    if (SELDOM(frame->short_bundle != bundle) && !frame_take_successor(frame, bundle))
         return start_bundle(bundle);
     short_lap_begin(thread, frame);
     return TMR_OK;
@@ -105,7 +104,7 @@ tmr_status(tmr_push)(const char *label) {
         return stack_start(label, &default_selection);
     struct frame *frame = thread_top(local.thread)->above;
     bool is_as_last_time = is_named(frame, label);
-    if (UNLIKELY(!is_as_last_time || frame->repeats != &BY_NAME))
+    if (UNLIKELY(!is_as_last_time || frame->short_bundle != &BY_NAME))
         return start_label(label, is_as_last_time);
     short_lap_begin(local.thread, frame);
     return TMR_OK;
@@ -115,7 +114,7 @@ tmr_status(tmr_push)(const char *label) {
 
 static OUT_OF_LINE tmr_status stop_unusual(struct frame *frame, uint64_t ticks) {
     struct thread *thread = local.thread;
-    if (frame->short_lap.tool_time == load_relaxed(&thread->tool_time) && ticks <= MOST_TICKS)
+    if (frame->began.tool_time == load_relaxed(&thread->tool_time) && ticks <= MOST_TICKS)
         short_lap_end(thread, frame, ticks, NEAR_BUCKETS);
     else
         lap_end(thread, frame);
@@ -123,10 +122,10 @@ static OUT_OF_LINE tmr_status stop_unusual(struct frame *frame, uint64_t ticks) 
 }
 
 ALWAYS_INLINE tmr_status stop_short(struct thread *thread, struct frame *frame, uint64_t now) {
-    uint64_t ticks = now - frame->short_lap.began;
-    uint64_t place = near_place_of_latest(frame->short_lap.totals);
-    if (UNLIKELY(frame->short_lap.tool_time != load_relaxed(&thread->tool_time)) ||
-        !ticks_are_usual(frame->short_lap.totals, ticks, place))
+    uint64_t ticks = now - frame->began.time;
+    uint64_t place = near_place_of_latest(frame->totals);
+    if (UNLIKELY(frame->began.tool_time != load_relaxed(&thread->tool_time)) ||
+        !ticks_are_usual(frame->totals, ticks, place))
         return stop_unusual(frame, ticks);
     short_lap_end(thread, frame, ticks, place);
     return TMR_OK;
@@ -164,8 +163,8 @@ tmr_status(tmr_bundle_stop)(tmr_bundle *bundle) {
     }
     struct thread *thread = local.thread;
     struct frame *frame = thread_top(thread);
-    return LIKELY(frame->repeats == bundle) ? stop_short(thread, frame, counter_read())
-                                            : stop_bundle(bundle);
+    return LIKELY(frame->short_bundle == bundle) ? stop_short(thread, frame, counter_read())
+                                                 : stop_bundle(bundle);
 }
 
 static OUT_OF_LINE tmr_status stop_label(const char *label) {

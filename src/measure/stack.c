@@ -46,7 +46,7 @@ void stack_catch_up(void) {
         clear_after_reset(thread);
     if (thread->generation != generation) /* a bundle may have another plan by now */
         for (struct frame *frame = bottom_frame()->above; frame->below; frame = frame->above)
-            frame->repeats = &NO_BUNDLE;
+            frame->short_bundle = &NO_BUNDLE;
     thread->generation = generation;
     bool may_be_in_step = load_acquire(&process.phase) == PHASE_ON && local.skips.count == 0 &&
                           !frame_is_muted(thread_top(thread));
@@ -272,6 +272,8 @@ void stack_resume(void) {
     local.last_lap = NULL;
     for (struct frame *frame = bottom_frame(); frame != thread_top(local.thread);) {
         frame = frame->above;
+        if (frame_kind(frame) == FRAME_MUTE)
+            frame->began = (struct beginning){clock_now(), local.thread->tool_time};
         if (frame_kind(frame) < FRAME_LAP)
             continue;
         lap_stop_being_short(frame);

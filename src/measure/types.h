@@ -14,9 +14,12 @@
  *   adoption   a stretch in which a thread's regions go below a node of another thread
  *   mute       a stretch of a thread's run that the profile leaves out
  *   skip       a start that got no frame, because tmr was off or the region was too deep
+ *   tick       the unit of the CPU's counter
  *   short lap  a lap with only the clock, on a node with many laps: it calls no hook
- *   in step    a thread that may take the quick ways of regions.c
+ *   generation the process's count of changes that threads must notice (core/state.h)
+ *   in step    a thread that has noticed them all, and may take the quick ways of regions.c
  *   tool time  time that tmr made a thread wait, which its laps leave out
+ *   deduction  what a metric measured during a mute, to be taken off its lap (deductions.h)
  *   peek       reading a lap that is still open
  *   epoch      a tree's count of resets
  *
@@ -24,8 +27,8 @@
  *   1. Nodes, frames, names, plans and threads never move and are never freed, so any thread may
  *      keep a pointer to one.
  *   2. Only a thread itself changes its stack. Others may read the atomic fields of its frames.
- *   3. A node has at most one open lap. Its `running` is that lap's frame, from the end of the
- * start hooks to the beginning of the stop hooks.
+ *   3. A node has at most one open lap. From the end of the start hooks to the beginning of the
+ *      stop hooks, the node's `running` is that lap's frame.
  *   4. A lap is counted and gets its values within one write of its node (storage/cells.h), so a
  *      snapshot sees it as either open or complete.
  *   5. A frame above the top keeps its last lap. If it has a name, its node is a child of the node
@@ -68,13 +71,14 @@ enum frame_kind {
 };
 
 struct frame {
-    const tmr_bundle *repeats;   /* whose next lap here is known to be short */
-    struct frame *above, *below; /* `above` is never NULL; `below` is, at the bottom */
+    const tmr_bundle *short_bundle; /* whose next lap here is known to be short */
+    struct frame *above, *below;    /* `above` is never NULL; `below` is, at the bottom */
     _Atomic(tmr_node *) node;
-    struct short_lap {
-        struct tick_totals *totals;
-        uint64_t began, tool_time; /* the counter and the thread's total, at the start */
-    } short_lap;
+    struct tick_totals *totals; /* of a short lap */
+    struct beginning {
+        uint64_t time;      /* of a short lap, in ticks; of a mute, by clock_now() */
+        uint64_t tool_time; /* the thread's total then */
+    } began;
     _Atomic(enum frame_kind) kind;
     uint32_t label_hash;     /* of the region, even if its node is an overflow node */
     const struct name *name; /* NULL for a barrier and for a lap of an overflow node */
@@ -92,7 +96,7 @@ struct frame {
 
 enum {
     MOST_LAST_RECORDS = 64,
-    MOST_STRETCHES = 8
+    MOST_WAITS = 8
 };
 
 struct thread {
@@ -110,12 +114,12 @@ struct thread {
         double value;
     } last_records[MOST_LAST_RECORDS];
 
-    /* The latest stretches of tool time, in order. Under the tree's lock. */
-    size_t stretch_count;
-    struct stretch {
+    /* The latest waits that were tool time, in order. Under the tree's lock. */
+    size_t wait_count;
+    struct wait {
         int64_t began, ended;
         const void *reporter; /* NULL if there were several */
-    } stretches[MOST_STRETCHES];
+    } waits[MOST_WAITS];
 
     uint32_t resumed_epoch; /* the reset after which its open laps were started again */
     bool about_to_finish;
@@ -141,7 +145,7 @@ struct local {
 
 extern HIDDEN THREAD_LOCAL struct local local;
 
-/* For a frame's `repeats`: no region, and the one of its name with the default components. */
+/* For a frame's `short_bundle`: no region, and the one of its name with the default components. */
 extern HIDDEN const tmr_bundle NO_BUNDLE, BY_NAME;
 
 ALWAYS_INLINE bool thread_is_in_step(void) {

@@ -7,6 +7,7 @@
 #include "output/facts.h"
 #include "profile/derive.h"
 #include "profile/merge.h"
+#include "profile/percentiles.h"
 #include "storage/node_copy.h"
 #include "support/private_table.h"
 
@@ -22,28 +23,26 @@ struct snapshot {
 
 /* ---- One node ---- */
 
-static void add_to_copy(void *copy, struct frame *frame, const struct reading *reading) {
-    node_copy_add(copy, reading);
-}
-
 /* Gives whether the copy includes an open lap. Children are copied before their parent. So if the
  * parent's lap ends under us, a second copy covers all that they hold, and the lap after it can be
  * left out. */
 static bool read_own(const tmr_node *node, bool cleared, struct node_copy *copy) {
     bool patient = node->tree != &local.thread->tree; /* or it could wait for itself */
-    uint32_t sequence = node_read_own(node, copy, patient);
-    if (!cleared)
-        node_copy_clear(copy);
-    struct frame *frame = (struct frame *)load_acquire(&node->running);
-    if (frame && peek_at_lap(&(struct peek){frame, node, add_to_copy, copy}, sequence)) {
-        copy->laps++;
-        return true;
-    }
-    if (frame || !node_unchanged(node, sequence))
+    struct peek peek = {node};
+    bool is_whole = node_read_own(node, copy, patient);
+    const struct frame *frame = load_acquire(&node->running);
+    bool is_open = frame && peek_at_lap(&peek, frame, copy->laps);
+    if (!is_open && is_whole && !node_is_still(node, NULL, copy->laps))
         (void)node_read_own(node, copy, patient);
     if (!cleared)
         node_copy_clear(copy);
-    return false;
+    FOR_EACH_READING(reading, &peek) {
+        if (is_open)
+            node_copy_add(copy, reading);
+    }
+    buffer_release(&peek.readings);
+    copy->laps += is_open;
+    return is_open;
 }
 
 static bool copy_value(struct snapshot *snapshot, const struct copied_metric *copied,
@@ -63,8 +62,9 @@ static bool copy_value(struct snapshot *snapshot, const struct copied_metric *co
     if (remarks->is_ratio)
         value_set_ratio(value, remarks->numerator, remarks->denominator);
     return copied->buckets.length == 0 ||
-           value_set_buckets(snapshot->profile, value, (void *)copied->buckets.bytes,
-                             copied->buckets.length / sizeof(struct bucket));
+           percentiles_set(value, (void *)copied->buckets.bytes,
+                           copied->buckets.length / sizeof(struct bucket),
+                           &snapshot->profile->arena);
 }
 
 static bool copy_node(struct snapshot *snapshot, const struct thread *thread, bool cleared,

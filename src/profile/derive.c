@@ -1,6 +1,5 @@
 #include "profile/derive.h"
 
-#include "profile/percentiles.h"
 #include "storage/name.h"
 
 #include <math.h>
@@ -19,11 +18,6 @@ void value_set_records(struct value *value, const struct statistics *records, bo
         value_set(value, TMR_STAT_MAX, records->max);
         value_set(value, TMR_STAT_STDDEV, sqrt(records->spread / records->count));
     }
-}
-
-bool value_set_buckets(tmr_profile *profile, struct value *value, struct bucket *buckets,
-                       size_t count) {
-    return percentiles_set(value, buckets, count, &profile->arena);
 }
 
 void value_set_ratio(struct value *value, double numerator, double denominator) {

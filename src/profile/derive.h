@@ -3,16 +3,10 @@
 #define TMR_PROFILE_DERIVE_H
 
 #include "profile/profile.h"
-#include "storage/buckets.h"
 #include "storage/statistics.h"
 
 /* Gives a value its node's own records. `summed` ones have no minimum, maximum or spread. */
 void value_set_records(struct value *value, const struct statistics *records, bool summed);
-
-/* After value_set_records(): gives the value percentiles, unless it is summed or the buckets do not
- * add up to its count. They may come in any order and repeat a key, and are rearranged. */
-bool value_set_buckets(tmr_profile *profile, struct value *value, struct bucket *buckets,
-                       size_t count);
 
 /* After value_set_records() on a summed gauge: makes its mean the ratio of two sums, and keeps the
  * denominator as its weight in merges. */

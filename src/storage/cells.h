@@ -66,6 +66,15 @@ ALWAYS_INLINE uint32_t node_begin_write(tmr_node *node) {
     return sequence;
 }
 
+/* The same, for the write that ends its open lap. */
+ALWAYS_INLINE uint32_t node_begin_stop(tmr_node *node) {
+    uint32_t sequence = load_relaxed(&node->sequence);
+    store_relaxed(&node->sequence, sequence | 1);
+    store_release(&node->running, NULL);
+    atomic_thread_fence(memory_order_release);
+    return sequence;
+}
+
 ALWAYS_INLINE void node_end_write(tmr_node *node, uint32_t sequence) {
     store_release(&node->sequence, sequence + 2);
 }

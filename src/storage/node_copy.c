@@ -84,7 +84,7 @@ static void add_ticks(struct node_copy *copy, const struct tick_totals *totals) 
 
 /* ---- What its own thread has written ---- */
 
-bool node_unchanged(const tmr_node *node, uint32_t sequence) {
+static bool is_unchanged(const tmr_node *node, uint32_t sequence) {
     atomic_thread_fence(memory_order_acquire);
     return load_relaxed(&node->sequence) == sequence;
 }
@@ -115,7 +115,7 @@ static uint32_t try_copy(const tmr_node *node, struct node_copy *copy, bool *is_
     copy_racing(&records, &node->clock, sizeof records);
     if (node_ticks(node))
         copy_racing(&ticks, node_ticks(node), offsetof(struct tick_totals, histogram));
-    *is_whole = sequence % 2 == 0 && node_unchanged(node, sequence);
+    *is_whole = sequence % 2 == 0 && is_unchanged(node, sequence);
 
     add_all_but_histogram(copy, &metric_wall_clock, &records, (struct remarks){0});
     if (ticks.count > 0)
@@ -140,24 +140,34 @@ static bool place_late_values(struct node_copy *copy) {
     return true;
 }
 
-uint32_t node_read_own(const tmr_node *node, struct node_copy *copy, bool patient) {
+bool node_read_own(const tmr_node *node, struct node_copy *copy, bool patient) {
     uint64_t deadline = 0;
-    for (unsigned tries = 1;; tries++) {
+    for (unsigned tries = 1, whole_copies = 0;; tries++) {
         bool is_whole = false;
         uint32_t before = load_acquire(&node->sequence);
         uint32_t sequence = try_copy(node, copy, &is_whole);
-        bool has_tried_long = tries > TRIES_BETWEEN_SLEEPS;
-        if (!patient ||
-            (is_whole && (sequence == before || place_late_values(copy) || has_tried_long)))
-            return sequence;
+        if (!patient || (is_whole && (sequence == before || place_late_values(copy) ||
+                                      ++whole_copies == TRIES_BETWEEN_SLEEPS)))
+            return is_whole;
         if (tries % TRIES_BETWEEN_SLEEPS != 0)
             continue;
         if (!deadline)
             deadline = clock_now() + PATIENCE;
         if (clock_now() > deadline)
-            return sequence; /* at worst a lap is counted whose values are still to come */
+            return false;
         clock_sleep(50 * MICROSECOND);
     }
+}
+
+uint64_t node_laps(const tmr_node *node) {
+    const struct tick_totals *ticks = node_ticks(node);
+    return load_racing(&node->laps) + (ticks ? load_racing(&ticks->count) : 0);
+}
+
+bool node_is_still(const tmr_node *node, const struct frame *running, uint64_t laps) {
+    atomic_thread_fence(memory_order_acquire);
+    return load_acquire(&node->running) == running &&
+           (running || load_acquire(&node->sequence) % 2 == 0) && node_laps(node) == laps;
 }
 
 /* ---- What others have written ---- */

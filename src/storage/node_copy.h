@@ -28,12 +28,16 @@ void node_copy_clear(struct node_copy *copy);
 /* Adds one value, or a total. */
 void node_copy_add(struct node_copy *copy, const struct reading *reading);
 
-/* Replaces the copy with what the node's own thread has written. Gives the sequence number that it
- * is true of. A reader that is not `patient` does not wait for a write to end. */
-uint32_t node_read_own(const tmr_node *node, struct node_copy *copy, bool patient);
+/* Replaces the copy with what the node's own thread has written. A reader that is not `patient`
+ * does not wait for a write to end. False if one went on: a lap may then lack its values. */
+bool node_read_own(const tmr_node *node, struct node_copy *copy, bool patient);
 
-/* Whether all that was read since node_read_own() belongs together. */
-bool node_unchanged(const tmr_node *node, uint32_t sequence);
+/* Those that its own thread has ended. */
+uint64_t node_laps(const tmr_node *node);
+
+/* Whether no lap has ended or begun since the node had this many, and this open one or NULL. If so,
+ * all that was read of the open lap before this call is true. */
+bool node_is_still(const tmr_node *node, const struct frame *running, uint64_t laps);
 
 /* Adds what other threads wrote, with the notes copied into `arena`. False if memory runs out. */
 bool node_read_shared(const tmr_node *node, struct node_copy *copy, struct note **notes,

@@ -108,6 +108,16 @@ class Extremes(CommandTest):
                 self.skipTest("this file system has no such sparse files")
         self.assertIn("at most 4 TiB", self.refused("report", "huge.json"))
 
+    def test_metadata_may_be_larger_than_any_one_value(self):
+        path = self.folder / self.write("run.json", region("main", 1))
+        metadata = {f"entry {i}": "x" * MIB for i in range(70)}
+        path.write_text(
+            json.dumps({**json.loads(path.read_text()), "metadata": metadata})
+        )
+        self.tmr("merge", "run.json", "-o", "merged.json")
+        merged = json.loads((self.folder / "merged.json").read_text())
+        self.assertTrue(merged["metadata"] == metadata)
+
     def test_every_verb_takes_the_deepest_tree(self):
         node = json.dumps(region("n", 1))[:-1] + ', "children": ['
         text = (self.folder / self.write("run.json", "HERE")).read_text()

@@ -69,7 +69,7 @@ bool targets_survive_fork(void);
 /* Says that some of its work ran uncounted. */
 void target_miss(struct target *target);
 
-/* Says that counting has changed its time, and so that of all around it. */
+/* Says that measuring has changed its time, and so that of all around it. */
 void target_distort(struct target *target);
 
 void targets_visit(void (*visit)(struct target *target, void *context), void *context);

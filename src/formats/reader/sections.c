@@ -26,15 +26,25 @@ static json_t *lasting_copy(json_t *json) {
     return NULL;
 }
 
+/* Member by member, since a program may have any amount of metadata. */
 json_t *read_description(struct reader *in, const char *key) {
-    json_t *json = json_input_value(in->input);
-    if (!json_is_object(json)) {
-        reader_refuse(in, "\"%s\" is not an object", key);
-        return NULL;
+    size_t depth = reader_enter(in, key, '{');
+    json_t *object = depth ? json_object() : NULL;
+    bool is_whole = depth && reader_allocated(in, object);
+    while (is_whole && json_input_next(in->input, depth)) {
+        const char *name = buffer_text(&in->input->key);
+        json_t *member = json_input_value(in->input);
+        if (member && json_object_get(object, name))
+            is_whole = reader_refuse(in, "duplicate key \"%.60s\" in \"%s\"", name, key);
+        else if (member)
+            is_whole =
+                reader_allocated(in, json_object_set_new(object, name, lasting_copy(member)) == 0);
+        json_input_note_progress(in->input);
     }
-    json_input_note_progress(in->input);
-    json_t *copy = lasting_copy(json);
-    return reader_allocated(in, copy) ? copy : NULL;
+    if (is_whole && reader_is_fine(in))
+        return object;
+    json_decref(object);
+    return NULL;
 }
 
 /* ---- Metrics ---- */

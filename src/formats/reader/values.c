@@ -78,6 +78,7 @@ static bool read_value(struct reader *in, tmr_profile_node *node,
         present |= STATISTIC_BIT(statistic);
     }
     const json_t *histogram = json_object_get(json, "histogram");
+    histogram = json_is_null(histogram) ? NULL : histogram;
     struct value *value = add_value(in, node, metric, histogram ? present | PERCENTILES : present);
     if (!value)
         return false;
