@@ -80,6 +80,19 @@ TEST(a_change_of_the_default_components_holds_from_the_next_lap) {
     assert_exactly(value(at(profile, "x/b"), "wall_clock", TMR_STAT_COUNT), 2 * WARM);
 }
 
+SCENARIO(take_a_component_away) {
+    warm("a");
+    tmr_set("TMR_COMPONENTS", "wall_clock");
+    warm("a");
+}
+
+TEST(so_does_a_change_from_several_components_to_the_clock) {
+    const tmr_profile *profile =
+        RUN(take_a_component_away, "TMR_COMPONENTS=wall_clock, cpu_clock")->profile;
+    assert_exactly(value(at(profile, "a"), "cpu_clock", TMR_STAT_COUNT), WARM);
+    assert_exactly(value(at(profile, "a"), "wall_clock", TMR_STAT_COUNT), 2 * WARM);
+}
+
 static double last(const char *label) {
     double nanoseconds = NAN;
     CHECK(tmr_bundle_last(bundle(label), "wall_clock", &nanoseconds) == TMR_OK);

@@ -9,7 +9,7 @@
 ALWAYS_INLINE void frame_forget_above(struct frame *frame) {
     if (frame->above->name) {
         frame->above->name = NULL;
-        frame->above->short_bundle = &NO_BUNDLE;
+        frame_forget_bundle(frame->above);
     }
 }
 
@@ -18,7 +18,7 @@ ALWAYS_INLINE void frame_assign(struct frame *frame, enum frame_kind kind, const
                                 const struct plan *plan, tmr_node *node) {
     if (frame_node(frame) != node)
         frame_forget_above(frame);
-    frame->short_bundle = &NO_BUNDLE;
+    frame_forget_bundle(frame);
     frame->name = name;
     store_release(&frame->plan, plan);
     store_release(&frame->node, node);
@@ -74,7 +74,7 @@ ALWAYS_INLINE void lap_call_start_hooks(struct frame *frame) {
 ALWAYS_INLINE void lap_stop_being_short(struct frame *frame) {
     if (UNLIKELY(frame_kind(frame) == FRAME_SHORT_LAP)) {
         short_lap_fill_scratch(&frame->began, frame->scratch);
-        frame->short_bundle = &NO_BUNDLE;
+        frame_forget_bundle(frame);
         store_release(&frame->kind, FRAME_LAP);
     }
 }

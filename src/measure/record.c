@@ -63,6 +63,10 @@ static tmr_status status_of(bool stored) {
     return stored ? TMR_OK : report_no_memory();
 }
 
+static OUT_OF_LINE tmr_status record_own(tmr_node *node, const tmr_metric *metric, double value) {
+    return status_of(node_record_own(node, metric, value));
+}
+
 ALWAYS_INLINE tmr_status record_in_stop(struct thread *thread, const tmr_metric *metric,
                                         double value) {
     size_t count = thread->last_record_count;
@@ -71,7 +75,10 @@ ALWAYS_INLINE tmr_status record_in_stop(struct thread *thread, const tmr_metric 
         thread->last_records[count].value = value;
         thread->last_record_count = count + 1;
     }
-    return status_of(node_record_own(thread->stopping, metric, value));
+    if (metric != &metric_wall_clock)
+        return record_own(thread->stopping, metric, value);
+    records_add(&thread->stopping->clock, value, true); /* within the write of the stop */
+    return TMR_OK;
 }
 
 /* `given` is the caller's number, which must be finite. */
@@ -94,7 +101,7 @@ static OUT_OF_LINE tmr_status record(tmr_node *node, struct reading reading, dou
     if (is_plain && node == thread->stopping)
         return record_in_stop(thread, reading.metric, reading.statistics.sum);
     if (is_plain && node->tree == &thread->tree && !tree_needs_clearing(node->tree))
-        return status_of(node_record_own(node, reading.metric, reading.statistics.sum));
+        return record_own(node, reading.metric, reading.statistics.sum);
     return status_of(node_record_shared(node, &reading));
 }
 

@@ -1,7 +1,7 @@
 /* Starting and stopping a region that this thread has been in before, with no lock. A start takes
  * the first of these ways that is open, each slower and more general than the one before:
  *
- *   1. a short lap of the same bundle as last time at this place;
+ *   1. the same bundle as last time at this place;
  *   2. a short lap of the bundle that came after that one last time;
  *   3. any region that has its node and its plan already;
  *   4. stack.c, for first visits, misuse, and a thread that is not in step.
@@ -39,6 +39,7 @@ ALWAYS_INLINE tmr_status start_node(tmr_node *node, const char *label, struct se
         frame->short_bundle = bundle;
         short_lap_begin(thread, frame);
     } else {
+        frame->hooked_bundle = plan->is_clock_alone ? &NO_BUNDLE : bundle; /* it may yet be short */
         lap_begin(thread, frame);
     }
     return TMR_OK;
@@ -57,6 +58,11 @@ ALWAYS_INLINE bool frame_take_successor(struct frame *frame, const tmr_bundle *b
     frame->totals = next->totals;
     store_release(&frame->node, next->node);
     return true;
+}
+
+static OUT_OF_LINE tmr_status start_with_hooks(struct frame *frame) {
+    lap_begin(local.thread, frame);
+    return TMR_OK;
 }
 
 static OUT_OF_LINE tmr_status start_bundle(const tmr_bundle *bundle) {
@@ -81,7 +87,7 @@ tmr_status(tmr_bundle_start)(tmr_bundle *bundle) {
     struct thread *thread = local.thread;
     struct frame *frame = thread_top(thread)->above;
     if (SELDOM(frame->short_bundle != bundle) && !frame_take_successor(frame, bundle))
-        return start_bundle(bundle);
+        return frame->hooked_bundle == bundle ? start_with_hooks(frame) : start_bundle(bundle);
     short_lap_begin(thread, frame);
     return TMR_OK;
 }
@@ -105,7 +111,9 @@ tmr_status(tmr_push)(const char *label) {
     struct frame *frame = thread_top(local.thread)->above;
     bool is_as_last_time = is_named(frame, label);
     if (UNLIKELY(!is_as_last_time || frame->short_bundle != &BY_NAME))
-        return start_label(label, is_as_last_time);
+        return is_as_last_time && frame->hooked_bundle == &BY_NAME
+                   ? start_with_hooks(frame)
+                   : start_label(label, is_as_last_time);
     short_lap_begin(local.thread, frame);
     return TMR_OK;
 }
@@ -163,8 +171,9 @@ tmr_status(tmr_bundle_stop)(tmr_bundle *bundle) {
     }
     struct thread *thread = local.thread;
     struct frame *frame = thread_top(thread);
-    return LIKELY(frame->short_bundle == bundle) ? stop_short(thread, frame, counter_read())
-                                                 : stop_bundle(bundle);
+    if (LIKELY(frame->short_bundle == bundle))
+        return stop_short(thread, frame, counter_read());
+    return frame->hooked_bundle == bundle ? stop_with_hooks(frame) : stop_bundle(bundle);
 }
 
 static OUT_OF_LINE tmr_status stop_label(const char *label) {

@@ -46,7 +46,7 @@ void stack_catch_up(void) {
         clear_after_reset(thread);
     if (thread->generation != generation) /* a bundle may have another plan by now */
         for (struct frame *frame = bottom_frame()->above; frame->below; frame = frame->above)
-            frame->short_bundle = &NO_BUNDLE;
+            frame_forget_bundle(frame);
     thread->generation = generation;
     bool may_be_in_step = load_acquire(&process.phase) == PHASE_ON && local.skips.count == 0 &&
                           !frame_is_muted(thread_top(thread));

@@ -20,7 +20,7 @@ enum {
 const tmr_bundle NO_BUNDLE, BY_NAME;
 
 static struct thread no_thread;
-static struct frame no_frame = {&NO_BUNDLE, &no_frame, .node = &no_thread.tree.root};
+static struct frame no_frame = {&NO_BUNDLE, &NO_BUNDLE, &no_frame, .node = &no_thread.tree.root};
 static struct thread no_thread = {.top = &no_frame, .tree.root.name = &NAME_MIRROR_BEGIN};
 
 THREAD_LOCAL struct local local = {.thread = &no_thread};
@@ -38,11 +38,9 @@ static size_t finished_count;
 static struct frame *new_frame(struct tree *tree, struct frame *below, size_t capacity) {
     struct frame *frame = tree_allocate(tree, sizeof *frame + capacity, _Alignof(struct frame));
     if (frame)
-        *frame = (struct frame){&NO_BUNDLE,
-                                &no_frame,
-                                below,
-                                &tree->root,
-                                .height = below ? below->height + 1 : 0,
+        *frame = (struct frame){&NO_BUNDLE,          &NO_BUNDLE,
+                                &no_frame,           below,
+                                &tree->root,         .height = below ? below->height + 1 : 0,
                                 .capacity = capacity};
     return frame;
 }

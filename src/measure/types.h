@@ -71,8 +71,10 @@ enum frame_kind {
 };
 
 struct frame {
-    const tmr_bundle *short_bundle; /* whose next lap here is known to be short */
-    struct frame *above, *below;    /* `above` is never NULL; `below` is, at the bottom */
+    /* The bundle of its last lap, if the next would be the same: short, or with hooks. */
+    const tmr_bundle *short_bundle, *hooked_bundle;
+
+    struct frame *above, *below; /* `above` is never NULL; `below` is, at the bottom */
     _Atomic(tmr_node *) node;
     struct tick_totals *totals; /* of a short lap */
     struct beginning {
@@ -145,7 +147,7 @@ struct local {
 
 extern HIDDEN THREAD_LOCAL struct local local;
 
-/* For a frame's `short_bundle`: no region, and the one of its name with the default components. */
+/* For a frame's bundles: no region, and the one of its name with the default components. */
 extern HIDDEN const tmr_bundle NO_BUNDLE, BY_NAME;
 
 ALWAYS_INLINE bool thread_is_in_step(void) {
@@ -167,6 +169,10 @@ ALWAYS_INLINE tmr_node *frame_node(const struct frame *frame) {
 
 ALWAYS_INLINE enum frame_kind frame_kind(const struct frame *frame) {
     return load_acquire(&frame->kind);
+}
+
+ALWAYS_INLINE void frame_forget_bundle(struct frame *frame) {
+    frame->short_bundle = frame->hooked_bundle = &NO_BUNDLE;
 }
 
 ALWAYS_INLINE bool frame_is_barrier(const struct frame *frame) {

@@ -18,6 +18,14 @@ typedef _Atomic(struct live_histogram *) histogram_place;
 /* For values that are not negative. Leaves them out if memory runs out. */
 void histogram_add(histogram_place *place, bucket_key key, uint64_t count);
 
+static inline void histogram_add_one(histogram_place *place, bucket_key key) {
+    struct live_histogram *histogram = load_relaxed(place);
+    if (LIKELY(histogram && key - histogram->first_key < histogram->size))
+        histogram->counts[key - histogram->first_key]++;
+    else
+        histogram_add(place, key, 1);
+}
+
 void histogram_clear(histogram_place *place);
 
 /* These add to a list of `struct bucket`. */

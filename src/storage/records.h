@@ -19,7 +19,7 @@ struct records {
     histogram_place histogram;         /* of the later ones */
 };
 
-static inline void records_add(struct records *records, double value, bool with_bucket) {
+ALWAYS_INLINE void records_add(struct records *records, double value, bool with_bucket) {
     double earlier = records->statistics.count;
     statistics_add(&records->statistics, value);
     if (!with_bucket || value < 0)
@@ -28,7 +28,7 @@ static inline void records_add(struct records *records, double value, bool with_
     if (earlier < FEW_VALUES)
         records->first_keys[(int)earlier] = (bucket_key)(key + 1);
     else
-        histogram_add(&records->histogram, key, 1);
+        histogram_add_one(&records->histogram, key);
 }
 
 static inline void records_clear(struct records *records) {

@@ -15,7 +15,7 @@ static void count_latest(struct tick_totals *totals) {
     if (place < NEAR_BUCKETS)
         totals->near[place]++;
     else
-        histogram_add(&totals->histogram, bucket_of_ticks(totals->latest), 1);
+        histogram_add_one(&totals->histogram, bucket_of_ticks(totals->latest));
 }
 
 static void lower_near_buckets(struct tick_totals *totals, bucket_key first_key) {
