@@ -8,7 +8,7 @@
 
 static void copy_scratch(const struct frame *frame, void *scratch, size_t size) {
     struct beginning began;
-    if (frame_kind(frame) == FRAME_SHORT_LAP) {
+    if (load_acquire(&frame->kind) == FRAME_SHORT_LAP) {
         copy_racing(&began, &frame->began, sizeof began);
         short_lap_fill_scratch(&began, scratch);
     } else {

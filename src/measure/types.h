@@ -168,7 +168,7 @@ ALWAYS_INLINE tmr_node *frame_node(const struct frame *frame) {
 }
 
 ALWAYS_INLINE enum frame_kind frame_kind(const struct frame *frame) {
-    return load_acquire(&frame->kind);
+    return load_relaxed(&frame->kind);
 }
 
 ALWAYS_INLINE void frame_forget_bundle(struct frame *frame) {
