@@ -3,7 +3,7 @@ list(FILTER sources EXCLUDE REGEX "^(cli/|preload/|formats/exports/|formats/html
 if(tmr_has_cuda)
   list(FILTER sources EXCLUDE REGEX "without_cuda")
 else()
-  list(FILTER sources EXCLUDE REGEX "^(gpu/cuda/|components/(cupti_.*/|cuda_|nvtx))")
+  list(FILTER sources EXCLUDE REGEX "^(gpu/cuda/|components/(cupti_(common|perfworks|pm_sampling)/|cuda_|nvtx))")
 endif()
 
 # Many of Intel's cores decode a jump anew each time if it crosses a boundary of 32 bytes.

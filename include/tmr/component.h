@@ -117,6 +117,10 @@ TMR_API tmr_metric *tmr_metric_get(const char *name, const char *unit, tmr_metri
  * if a value was negative, or was recorded as a total. */
 TMR_API tmr_status tmr_metric_keep_histogram(tmr_metric *metric) TMR_IF_DISABLED(TMR_OK);
 
+/* Says that the metric is recorded when something happens, such as a wait, and not in every lap. A
+ * node with fewer values than laps is then not partial. */
+TMR_API tmr_status tmr_metric_set_sporadic(tmr_metric *metric) TMR_IF_DISABLED(TMR_OK);
+
 /* ---- Recording: from any thread, until the end of the component's `finalize` ---- */
 
 /* The child of this kind ("kernel", say) and label, made on first use; past the limits, the

@@ -6,6 +6,8 @@
 
 #include <tmr/component.h>
 
+#define ACTIVITY "cupti_activity"
+
 #define METRICS_SETTING "TMR_GPU_METRICS"
 #define INTERVAL_SETTING "TMR_GPU_SAMPLE_INTERVAL"
 

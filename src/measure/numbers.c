@@ -19,7 +19,7 @@ static tmr_status record(const char *name, tmr_metric_kind kind, double number) 
         metric = tmr_metric_get(name, "", kind);
     if (!metric)
         return TMR_INVALID;
-    store_relaxed(&metric->sporadic, true);
+    (void)tmr_metric_set_sporadic(metric);
     return tmr_node_record(node, metric, number);
 }
 

@@ -39,6 +39,13 @@ tmr_status tmr_metric_keep_histogram(tmr_metric *metric) {
     return TMR_OK;
 }
 
+tmr_status tmr_metric_set_sporadic(tmr_metric *metric) {
+    if (!metric)
+        return refuse_null(__func__);
+    store_relaxed(&metric->sporadic, true);
+    return TMR_OK;
+}
+
 /* ---- Values ---- */
 
 static tmr_status check_node(const tmr_node *node, bool others_given, const char *function) {

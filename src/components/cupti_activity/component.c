@@ -5,8 +5,6 @@
 #include "gpu/state.h"
 #include "gpu/vendors/vendors.h"
 
-#define NAME "cupti_activity"
-
 static tmr_metric *gpu_time, *gpu_latency, *gpu_bytes;
 static _Atomic bool tracing;
 
@@ -35,7 +33,7 @@ static bool is_traced_kernel(const struct launch *launch, const struct request *
 static tmr_node *describe(const struct gpu_call *call, void *scratch) {
     struct request *request = scratch;
     tmr_node *requester = NULL;
-    tmr_node *region = tmr_locate_work(NAME, &requester);
+    tmr_node *region = tmr_locate_work(ACTIVITY, &requester);
     request->is_traced = region != NULL;
     request->is_adopted = requester && !tmr_here();
     tally.traced += region && call->kind == CALL_KERNEL;
@@ -162,7 +160,7 @@ static tmr_status init(void *context, const char **why_not) {
     }
     tmr_metric_keep_histogram(gpu_time);
     tmr_metric_keep_histogram(gpu_latency);
-    *why_not = when_gpu_starts(NAME, start_tracing);
+    *why_not = when_gpu_starts(ACTIVITY, start_tracing);
     return *why_not ? TMR_UNAVAILABLE : TMR_OK;
 }
 
@@ -190,7 +188,7 @@ static void finalize(void *context) {
 
 const tmr_component cupti_activity_component = {
     .size = sizeof(tmr_component),
-    .name = NAME,
+    .name = ACTIVITY,
     .description = "GPU time of kernels, copies and memsets",
     .finalize_priority = -100,
     .init = init,
