@@ -69,4 +69,37 @@ static inline void call_decode(const struct gpu_call *call, struct decoded_call 
         call->decode(call, decoded);
 }
 
+/* A call that has blocked its thread until now. */
+struct gpu_wait {
+    const char *function; /* without a suffix such as _v2; it lasts only as long as the hook */
+    uint64_t nanoseconds;
+};
+
+/* Where memory is: on the device of that index, or pinned on the host. */
+enum {
+    PLACE_PINNED = 64,
+    MEMORY_PLACES,
+    PLACE_UNKNOWN = MEMORY_PLACES
+};
+
+static inline unsigned place_of_device(unsigned device) {
+    return device < PLACE_PINNED ? device : PLACE_UNKNOWN;
+}
+
+struct gpu_memory_change {
+    enum {
+        MEMORY_ALLOCATED,
+        MEMORY_FREED,
+        MEMORY_UNCOUNTED /* an allocation of which nothing more is known */
+    } kind;
+    unsigned place;
+    uint64_t in_use; /* bytes in that place, after the change */
+
+    /* By CLOCK_REALTIME. Threads may tell of their changes in another order than this. */
+    uint64_t time;
+
+    /* Of an allocation: its size, and how long the call took. */
+    uint64_t bytes, nanoseconds;
+};
+
 #endif

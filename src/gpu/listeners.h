@@ -13,6 +13,10 @@ struct gpu_listener {
     void (*enter)(const struct gpu_call *call);
     void (*exit)(const struct gpu_call *call);
 
+    /* As a call returns, before any `exit`. Neither is told of tmr's own calls. */
+    void (*waited)(const struct gpu_wait *wait);
+    void (*memory)(const struct gpu_memory_change *change); /* also when a context ends */
+
     void (*before_release)(void); /* for CALL_RELEASE */
     void (*before_capture)(void);
     void (*before_context_ends)(void *context);

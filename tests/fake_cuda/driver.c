@@ -8,15 +8,40 @@ CUresult cuCtxPushCurrent(CUcontext ctx) {
     return CUDA_SUCCESS;
 }
 
+static CUresult wait_for_context(void) {
+    fake.context_waits++;
+    return fake.has_faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
+}
+
 /* The event passes when the graphs that are queued have run, so wait for those before the end. */
 CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent) {
     *(double *)(void *)hEvent = (double)fake_graphs_end();
-    return cuCtxSynchronize();
+    return wait_for_context();
 }
 
+/* CUPTI tells of tmr's calls too, unless a callback makes them. */
 CUresult cuCtxSynchronize(void) {
-    fake.context_waits++;
-    return fake.has_faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
+    CUresult result = wait_for_context();
+    if (!fake_in_callback) {
+        fake_enter("cuCtxSynchronize", 0, NULL, NULL);
+        fake_exit("cuCtxSynchronize", 0, NULL, result);
+    }
+    return result;
+}
+
+CUresult
+cuPointerGetAttributes(unsigned numAttributes,
+                       CUpointer_attribute *attributes, // NOLINT(readability-non-const-parameter)
+                       void **data, CUdeviceptr ptr) {
+    int type = ptr >= FAKE_DEVICE_0 ? CU_MEMORYTYPE_DEVICE
+               : ptr >= FAKE_PINNED ? CU_MEMORYTYPE_HOST
+                                    : 0;
+    for (unsigned i = 0; i < numAttributes; i++) {
+        bool asks_type = attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+        CHECK(asks_type || attributes[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+        *(int *)data[i] = asks_type ? type : ptr >= FAKE_DEVICE_1;
+    }
+    return CUDA_SUCCESS;
 }
 
 CUresult cuEventDestroy(CUevent hEvent) {

@@ -47,6 +47,14 @@ uint32_t fake_call(const char *function, const void *params, const char *symbol)
 
 void fake_graph_node(CUpti_CallbackId event, uint64_t node, uint64_t original);
 
+/* The calling thread's context is destroyed. */
+void fake_end_context(void);
+
+/* An address says what memory it is: pageable below these, and on device 1 from the last on. */
+#define FAKE_PINNED (UINT64_C(1) << 48)
+#define FAKE_DEVICE_0 (2 * FAKE_PINNED)
+#define FAKE_DEVICE_1 (3 * FAKE_PINNED)
+
 void fake_module(CUpti_CallbackId event, CUpti_ModuleResourceData *module);
 
 /* Queues a record for the next flush. */

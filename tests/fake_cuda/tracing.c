@@ -35,7 +35,36 @@ static const char *const functions[] = {"cuLaunchKernel",
                                         "cuGraphInstantiateWithFlags",
                                         "cuGraphExecUpdate_v2",
                                         "cuGraphExecChildGraphNodeSetParams",
-                                        "cuGraphNodeSetEnabled"};
+                                        "cuGraphNodeSetEnabled",
+                                        "cuCtxSynchronize",
+                                        "cuCtxSynchronize_v2",
+                                        "cuStreamSynchronize",
+                                        "cuStreamSynchronize_ptsz",
+                                        "cuEventSynchronize",
+                                        "cuMemcpyAsync",
+                                        "cuMemcpyHtoDAsync_v2",
+                                        "cuMemcpyDtoHAsync_v2",
+                                        "cuMemcpyHtoAAsync_v2",
+                                        "cuMemcpy2DAsync_v2",
+                                        "cuMemcpy3DAsync_v2",
+                                        "cuMemcpyBatchAsync_v2",
+                                        "cuMemAllocPitch_v2",
+                                        "cuMemAllocManaged",
+                                        "cuMemAllocAsync",
+                                        "cuMemAllocFromPoolAsync_ptsz",
+                                        "cuMemFreeAsync",
+                                        "cuMemAllocHost_v2",
+                                        "cuMemHostAlloc",
+                                        "cuMemFreeHost",
+                                        "cuMemHostRegister_v2",
+                                        "cuMemHostUnregister",
+                                        "cuMemCreate",
+                                        "cuMemRetainAllocationHandle",
+                                        "cuMemRelease",
+                                        "cuMemMap",
+                                        "cuMemUnmap",
+                                        "cuArray3DCreate_v2",
+                                        "cuArrayDestroy"};
 
 enum {
     FUNCTIONS = sizeof functions / sizeof functions[0],
@@ -44,7 +73,7 @@ enum {
 
 static CUpti_CallbackFunc tmr_callback;
 static pid_t subscribed_in;
-static atomic_bool enabled[CUPTI_CB_DOMAIN_SIZE][64];
+static atomic_bool enabled[CUPTI_CB_DOMAIN_SIZE][FUNCTIONS + 1];
 static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static atomic_bool recording;
@@ -171,6 +200,10 @@ static void resource_event(CUpti_CallbackId event, void *descriptor) {
 void fake_graph_node(CUpti_CallbackId event, uint64_t node, uint64_t original) {
     resource_event(
         event, &(CUpti_GraphData){.node = as_handle(node), .originalNode = as_handle(original)});
+}
+
+void fake_end_context(void) {
+    resource_event(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, NULL);
 }
 
 void fake_module(CUpti_CallbackId event, CUpti_ModuleResourceData *module) {

@@ -3,10 +3,6 @@
 #include "gpu/kernel_names.h"
 #include "gpu/state.h"
 
-enum {
-    MOST_CALLBACK_IDS = 2048
-};
-
 /* ---- Decoders. The variants of a call share the first members of their parameters. ---- */
 
 static void set_kernel(const struct gpu_call *call, struct decoded_call *out, CUfunction handle,
@@ -84,10 +80,9 @@ static void decode_free(const struct gpu_call *call, struct decoded_call *out) {
 
 /* ---- Families of calls ---- */
 
-/* The first that fits counts. A name that ends in '*' is a prefix; others may have a suffix from
- * '_'. */
+/* The first that fits counts. */
 static const struct family {
-    const char *name;
+    const char *pattern;
     enum gpu_call_kind kind;
     argument_decoder *decode;
 } families[] = {{"cuLaunchKernel", CALL_KERNEL, decode_launch},
@@ -135,27 +130,34 @@ static const struct family {
 
 static const struct family *family_by_id[MOST_CALLBACK_IDS];
 
+const char *call_name(CUpti_CallbackId id) {
+    const char *function = NULL;
+    CUptiResult result = cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &function);
+    return result == CUPTI_SUCCESS ? function : NULL;
+}
+
+bool call_name_fits(const char *function, const char *pattern) {
+    size_t length = strcspn(pattern, "*");
+    return strncmp(function, pattern, length) == 0 &&
+           (pattern[length] == '*' || function[length] == '\0' || function[length] == '_');
+}
+
 static const struct family *family_of(const char *function) {
-    for (const struct family *family = families;; family++) {
-        size_t length = strcspn(family->name, "*");
-        if (strncmp(function, family->name, length) == 0 &&
-            (family->name[length] == '*' || function[length] == '\0' || function[length] == '_'))
-            return family;
-    }
+    const struct family *family = families;
+    while (!call_name_fits(function, family->pattern))
+        family++;
+    return family;
 }
 
 CUptiResult calls_enable(CUpti_SubscriberHandle subscriber) {
-    const CUpti_CallbackDomain driver = CUPTI_CB_DOMAIN_DRIVER_API;
-    CUptiResult result = CUPTI_SUCCESS;
-    for (CUpti_CallbackId id = 1; id < MOST_CALLBACK_IDS && result == CUPTI_SUCCESS; id++) {
-        const char *function = NULL;
-        if (cuda.cuptiGetCallbackName(driver, id, &function) != CUPTI_SUCCESS || !function)
-            continue;
-        family_by_id[id] = family_of(function);
-        if (family_by_id[id]->kind != CALL_IGNORED)
-            result = cuda.cuptiEnableCallback(1, subscriber, driver, id);
+    for (CUpti_CallbackId id = 1; id < MOST_CALLBACK_IDS; id++) {
+        const char *function = call_name(id);
+        if (function)
+            family_by_id[id] = family_of(function);
+        if (call_kind(id) != CALL_IGNORED)
+            CUPTI_TRY(cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id));
     }
-    return result;
+    return CUPTI_SUCCESS;
 }
 
 enum gpu_call_kind call_kind(CUpti_CallbackId id) {

@@ -1,5 +1,6 @@
 #include "gpu/cuda/contexts.h"
 
+#include "gpu/state.h"
 #include "support/clock.h"
 #include "support/compiler.h"
 
@@ -77,9 +78,14 @@ void capture_mode_exchange(CUstreamCaptureMode *mode) {
     (void)cuda.cuThreadExchangeStreamCaptureMode(mode);
 }
 
+CUresult context_drain_current(void) {
+    GPU_OWN_CALLS();
+    return cuda.cuCtxSynchronize();
+}
+
 void context_drain(CUcontext context) {
     WITH_CONTEXT(context);
-    (void)cuda.cuCtxSynchronize();
+    (void)context_drain_current();
 }
 
 static bool wait_for(CUcontext context, uint64_t deadline) {

@@ -32,7 +32,8 @@ void context_pop(const bool *pushed);
     capture_mode_exchange(&capture_mode)
 void capture_mode_exchange(CUstreamCaptureMode *mode);
 
-/* Waits for the context's work, however long that takes. */
+/* These wait for a context's work, however long that takes. It is no wait of the program's. */
+CUresult context_drain_current(void);
 void context_drain(CUcontext context);
 
 /* These wait for the work queued so far, but give up on a kernel that never ends: false then. */

@@ -24,6 +24,7 @@
     X(cuEventCreate)                                                                               \
     X(cuEventDestroy)                                                                              \
     X(cuEventQuery)                                                                                \
+    X(cuPointerGetAttributes)                                                                      \
     X(cuStreamIsCapturing)
 
 /* For sweeps, cuda_event and the command. */

@@ -45,7 +45,7 @@ static bool wait_for_context(const tmr_sweep *sweep) {
         status != CU_STREAM_CAPTURE_STATUS_NONE)
         return false;
     if (has_device)
-        (void)cuda.cuCtxSynchronize();
+        (void)context_drain_current();
     return true;
 }
 
@@ -138,7 +138,7 @@ static struct rig *rig_open(const tmr_sweep *sweep, const char **why_not) {
     if (!rig)
         return NULL;
     rig->sweep = sweep;
-    if (!(rig->context = context_current()) || cuda.cuCtxSynchronize() != CUDA_SUCCESS ||
+    if (!(rig->context = context_current()) || context_drain_current() != CUDA_SUCCESS ||
         cuda.cuEventCreate(&rig->before, CU_EVENT_DEFAULT) != CUDA_SUCCESS ||
         cuda.cuEventCreate(&rig->after, CU_EVENT_DEFAULT) != CUDA_SUCCESS) {
         rig_close(rig);
@@ -163,7 +163,7 @@ static bool rig_restore(struct rig *rig) {
         rig->sweep->reset(rig->sweep->context);
     else if (!checkpoint_restore(rig->saved))
         return false;
-    return cuda.cuCtxSynchronize() == CUDA_SUCCESS;
+    return context_drain_current() == CUDA_SUCCESS;
 }
 
 static int rig_time(struct rig *rig, tmr_launch_shape shape, double *milliseconds, bool *faulted) {
@@ -171,7 +171,7 @@ static int rig_time(struct rig *rig, tmr_launch_shape shape, double *millisecond
     (void)cuda.cuEventRecord(rig->before, rig->sweep->stream);
     int error = launch(rig->sweep, shape);
     (void)cuda.cuEventRecord(rig->after, rig->sweep->stream);
-    CUresult result = cuda.cuCtxSynchronize();
+    CUresult result = context_drain_current();
     if (result == CUDA_SUCCESS)
         result = cuda.cuEventElapsedTime(&elapsed, rig->before, rig->after);
     *milliseconds = elapsed;

@@ -5,9 +5,11 @@
 #include "gpu/cuda/contexts.h"
 #include "gpu/cuda/graphs.h"
 #include "gpu/cuda/records.h"
+#include "gpu/cuda/timed_calls.h"
 #include "gpu/cuda/tracing.h"
 #include "gpu/cuda_start.h"
 #include "gpu/graph_nodes.h"
+#include "gpu/ledger.h"
 #include "gpu/listeners.h"
 #include "gpu/state.h"
 #include "support/guard.h"
@@ -110,7 +112,7 @@ static void before_teardown(enum gpu_call_kind kind, const void *params) {
     }
 }
 
-static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data) {
+static void dispatch_call(CUpti_CallbackId id, const CUpti_CallbackData *data) {
     bool entering = data->callbackSite == CUPTI_API_ENTER;
     switch (call_kind(id)) {
     case CALL_KERNEL:
@@ -151,6 +153,15 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data) 
     }
 }
 
+static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data) {
+    bool is_timed = call_is_timed(id);
+    if (is_timed && data->callbackSite == CUPTI_API_EXIT)
+        timed_call_end(id, data, this_call == CAPTURED);
+    dispatch_call(id, data);
+    if (is_timed && data->callbackSite == CUPTI_API_ENTER)
+        timed_call_begin();
+}
+
 static void on_module(const CUpti_ResourceData *data, bool loaded) {
     const CUpti_ModuleResourceData *raw = data->resourceDescriptor;
     tmr_module module = {sizeof module, raw->moduleId, data->context, raw->pCubin, raw->cubinSize};
@@ -177,6 +188,7 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data) {
         store_relaxed(&started, true);
     } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
         TELL_LISTENERS(before_context_ends, (data->context));
+        ledger_end_context(data->context);
         body_budget_close(data->context);
         contexts_remove(data->context);
     }
@@ -234,6 +246,8 @@ static CUptiResult enable_callbacks(void) {
         CUPTI_CBID_RESOURCE_MODULE_LOADED,
         CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING};
     CUptiResult result = calls_enable(subscriber);
+    if (result == CUPTI_SUCCESS)
+        result = timed_calls_enable(subscriber);
     for (size_t i = 0; i < COUNT_OF(resource_events) && result == CUPTI_SUCCESS; i++)
         result =
             cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resource_events[i]);
