@@ -1,11 +1,13 @@
-/* TMR_TRACE: regions for each thread, GPU work for each stream, and arrows from launch to kernel.
- */
+/* TMR_TRACE: regions, calls and waits for each thread, GPU work for each stream, arrows from launch
+ * to kernel, and the memory in use. */
 #include "adapters/logs.h"
 #include "adapters/trace_file.h"
+#include "gpu/listeners.h"
 #include "support/clock.h"
 #include "support/locks.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,7 +26,8 @@ struct thread_track {
     _Atomic bool in_use;
     uint32_t id;
     size_t depth;
-    uint64_t call_start;
+    uint64_t call_start; /* 0 outside the calls that tools are told of */
+    bool call_has_waited;
     struct trace_event open[DEEPEST];
 };
 
@@ -55,6 +58,7 @@ static struct thread_track *own_track(void) {
     (void)pthread_getname_np(pthread_self(), name, sizeof name);
     track->id = (uint32_t)gettid();
     track->depth = 0;
+    track->call_start = 0;
     trace_add(&(struct trace_event){TRACE_THREAD_NAME, name, .thread = track->id});
     return track;
 }
@@ -82,21 +86,18 @@ static void end_open_regions(void) {
             end_region(track, now);
 }
 
-static void finish(void *context) {
-    trace_finish(end_open_regions);
-}
-
 static void on_call(struct thread_track *track, const tmr_event *event, uint64_t now) {
     const tmr_gpu_call *call = event->call;
-    if (event->phase == TMR_PHASE_ENTER)
-        track->call_start = now;
-    if (event->phase == TMR_PHASE_ENTER || !track->call_start)
+    uint64_t start = track->call_start;
+    const char *category = track->call_has_waited ? "wait" : "cuda";
+    track->call_start = event->phase == TMR_PHASE_ENTER ? now : 0;
+    track->call_has_waited = false;
+    if (event->phase == TMR_PHASE_ENTER || !start)
         return;
-    trace_add(&(struct trace_event){TRACE_SLICE, call->function, "cuda", track->id,
-                                    track->call_start, now});
+    trace_add(&(struct trace_event){TRACE_SLICE, call->function, category, track->id, start, now});
     if (call->kind <= TMR_GPU_FILL && !call->failed && !call->captured)
-        trace_add(&(struct trace_event){TRACE_FLOW_START, "launch", "launch", track->id,
-                                        track->call_start, .flow = call->correlation});
+        trace_add(&(struct trace_event){TRACE_FLOW_START, "launch", "launch", track->id, start,
+                                        .flow = call->correlation});
 }
 
 static void on_event(void *context, const tmr_event *event) {
@@ -170,13 +171,56 @@ static void on_completion(void *context, const tmr_completion *work) {
     *ended = work->correlation;
 }
 
+/* ---- Waits and memory, of which tools are not told ---- */
+
+/* The process whose timeline this is; 0 once it has ended. A subscription ends by itself in the
+ * child of a fork, but a listener goes on. */
+static _Atomic pid_t owner;
+
+static bool is_recording(void) {
+    return owner == getpid() && tmr_setting_number("TMR_ENABLED");
+}
+
+static void on_wait(const struct gpu_wait *wait) {
+    uint64_t now = clock_read(CLOCK_REALTIME);
+    struct thread_track *track = is_recording() ? own_track() : NULL;
+    if (track && track->call_start) /* the call is about to get a slice anyway */
+        track->call_has_waited = true;
+    else if (track)
+        trace_add(&(struct trace_event){TRACE_SLICE, wait->function, "wait", track->id,
+                                        now - wait->nanoseconds, now});
+}
+
+static void on_memory(const struct gpu_memory_change *change) {
+    if (change->kind == MEMORY_UNCOUNTED || !is_recording())
+        return;
+    char name[32] = "pinned memory";
+    char value[32];
+    if (change->place != PLACE_PINNED)
+        (void)snprintf(name, sizeof name, "GPU %u memory", change->place);
+    (void)snprintf(value, sizeof value, "\"bytes\":%" PRIu64, change->in_use);
+    trace_add(&(struct trace_event){TRACE_COUNTER, name, "memory", (uint32_t)getpid(), change->time,
+                                    .arguments = value});
+}
+
+/* ---- Start and finish ---- */
+
+static void finish(void *context) {
+    owner = 0;
+    trace_finish(end_open_regions);
+}
+
 static void configure(void) {
+    /* First, since it takes a wait to have ended just now. */
+    static struct gpu_listener listener = {INT_MIN, .waited = on_wait, .memory = on_memory};
     unsigned domains = TMR_DOMAIN_REGION | TMR_DOMAIN_LAUNCH | TMR_DOMAIN_MEMORY;
-    if (pthread_key_create(&key, give_back) == 0)
-        (void)tmr_subscribe(&(tmr_subscriber){sizeof(tmr_subscriber), NULL, domains, domains,
-                                              on_event, on_completion, finish, trace_flush,
-                                              .gpu_is_optional = 1},
-                            NULL);
+    tmr_subscriber subscriber = {
+        sizeof subscriber,   NULL, domains, domains, on_event, on_completion, finish, trace_flush,
+        .gpu_is_optional = 1};
+    if (pthread_key_create(&key, give_back) != 0 || tmr_subscribe(&subscriber, NULL) != TMR_OK)
+        return;
+    owner = getpid();
+    gpu_listen(&listener);
 }
 
 const struct log timeline = {

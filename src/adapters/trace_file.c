@@ -66,6 +66,7 @@ static void add_event(const struct trace_event *event) {
     static const char *const heads[] = {[TRACE_SLICE] = "X\"",
                                         [TRACE_FLOW_START] = "s\"",
                                         [TRACE_FLOW_END] = "f\",\"bp\":\"e\"",
+                                        [TRACE_COUNTER] = "C\"",
                                         [TRACE_THREAD_NAME] = "M\",\"name\":\"thread_name\""};
     buffer_format(&text, ",\n{\"ph\":\"%s,\"pid\":%d,\"tid\":%" PRIu32 ",", heads[event->type], pid,
                   event->thread);
@@ -79,7 +80,7 @@ static void add_event(const struct trace_event *event) {
     add_time("ts", event->start > origin ? event->start - origin : 0);
     if (event->type == TRACE_SLICE)
         add_time("dur", event->end > event->start ? event->end - event->start : 0);
-    else /* ids match across the processes of a file */
+    else if (event->type != TRACE_COUNTER) /* ids match across the processes of a file */
         buffer_format(&text, ",\"id\":\"0x%x%08" PRIx32 "\"", (unsigned)pid, event->flow);
     if (event->arguments)
         buffer_format(&text, ",\"args\":{%s}", event->arguments);
@@ -155,6 +156,7 @@ void trace_finish(void (*add_last_events)(void)) {
         write_out();
         if (file_is_ours())
             (void)close(file);
+        has_ended = true; /* before a thread that waits for the lock can write past the bracket */
     }
     has_ended = true;
 }

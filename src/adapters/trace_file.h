@@ -13,6 +13,7 @@ struct trace_event {
         TRACE_SLICE,
         TRACE_FLOW_START,
         TRACE_FLOW_END,
+        TRACE_COUNTER, /* its arguments are the values, from `start` on */
         TRACE_THREAD_NAME
     } type;
     const char *name, *category;
