@@ -1,6 +1,8 @@
 /* Kernels, copies and memsets, as children of the region that launched them. A region itself costs
  * no CUPTI call. */
 #include "components/builtin.h"
+#include "components/cupti_activity/allocations.h"
+#include "components/cupti_activity/waits.h"
 #include "components/gpu_settings.h"
 #include "gpu/state.h"
 #include "gpu/vendors/vendors.h"
@@ -130,6 +132,7 @@ static void publish_tally(bool final) {
     tmr_tally("gpu_invalid", tally.invalid);
     tmr_tally("gpu_dropped", tally.lost + unseen);
     tmr_tally("gpu_traced", tally.traced + unseen);
+    allocations_publish_peaks();
 }
 
 /* ---- The hooks ---- */
@@ -147,6 +150,10 @@ static const char *start_tracing(void) {
     };
     const char *why_not = gpu_trace(&consumer);
     tracing = !why_not;
+    if (tracing) {
+        waits_listen();
+        allocations_listen();
+    }
     return why_not;
 }
 
@@ -154,7 +161,8 @@ static tmr_status init(void *context, const char **why_not) {
     gpu_time = tmr_metric_get("gpu_time", "ns", TMR_EXCLUSIVE);
     gpu_latency = tmr_metric_get("gpu_latency", "ns", TMR_GAUGE);
     gpu_bytes = tmr_metric_get("gpu_bytes", "bytes", TMR_EXCLUSIVE);
-    if (!gpu_time || !gpu_latency || !gpu_bytes) {
+    if (!gpu_time || !gpu_latency || !gpu_bytes || !waits_get_metrics() ||
+        !allocations_get_metrics()) {
         *why_not = "another component has taken the names of its metrics";
         return TMR_UNAVAILABLE;
     }
@@ -176,6 +184,7 @@ static void flush(void *context) {
 
 static void reset(void *context) {
     tracer_reset();
+    allocations_reset();
     tally.traced = tally.timed = tally.invalid = tally.lost = 0;
     tally.dropped_by_cupti = tally.kernels_lost = 0;
 }
