@@ -70,7 +70,8 @@ if(tmr_has_cuda)
   add_library(fake_cuda OBJECT fake_cuda/chip.c fake_cuda/counters.c fake_cuda/driver.c fake_cuda/graphs.c
                                fake_cuda/launches.c fake_cuda/sampling.c fake_cuda/tracing.c)
   target_link_libraries(fake_cuda PUBLIC harness tmr_cuda_headers)
-  foreach(name tracing graphs counting lap_passes misses replay sampling sweep cuda_event tool_gpu recorded_gpu)
+  foreach(name tracing graphs counting lap_passes misses replay sampling sweep cuda_event tool_gpu recorded_gpu
+               waits)
     tmr_test(${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE fake_cuda)
     set_target_properties(test_${name} PROPERTIES ENABLE_EXPORTS ON)
