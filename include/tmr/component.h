@@ -23,7 +23,8 @@ typedef enum tmr_setting_type {
     TMR_SETTING_PATH,     /* read as an absolute path with %n, %p, %h and %r filled in, or "none" */
     TMR_SETTING_COUNT,    /* read as a number */
     TMR_SETTING_DURATION, /* read as nanoseconds; "off" is 0, and is taken if it is the default */
-    TMR_SETTING_CHOICE    /* read as the place of the word among the `choices`, from 0 */
+    TMR_SETTING_CHOICE,   /* read as the place of the word among the `choices`, from 0 */
+    TMR_SETTING_SHARE     /* such as 10% or 0.1, up to the whole; read as millionths */
 } tmr_setting_type;
 
 typedef struct tmr_setting {
@@ -181,6 +182,17 @@ TMR_API tmr_node *tmr_locate_work(const char *component, tmr_node **requester)
 
 /* The outermost node "(unplaced)". NULL before the first region. */
 TMR_API tmr_node *tmr_node_unplaced(void) TMR_IF_DISABLED(NULL);
+
+/* From `time` on, the calling thread is in this region, which is NULL if it has none open.
+ * `is_left_out` is non-zero while it is muted, and for tool time, which is told of as it ends. The
+ * time is in nanoseconds by wall_clock's clock, which keeps CLOCK_MONOTONIC's pace. */
+typedef void tmr_follower(void *context, tmr_node *region, int is_left_out, uint64_t time);
+
+/* Has every thread call the follower whenever its innermost region changes, whatever that region's
+ * components are. That goes on for the rest of the process, past any `finalize` and fork. A
+ * follower must be quick, keep errno, and start no region. */
+TMR_API tmr_status tmr_follow_threads(tmr_follower *follower, void *context)
+    TMR_IF_DISABLED(TMR_OK);
 
 /* Reports that measuring made the program wait. The time is recorded as `tool_time` on the node and
  * is left out of wall_clock in the open regions of the node's thread and of the calling one. The

@@ -101,11 +101,13 @@ static struct plan *new_plan(uint64_t components) {
     plan->end = plan->steps;
     for (const struct component *component; (component = take_first_to_start(&components));) {
         const tmr_component *hooks = &component->hooks;
+        plan->deferred |= component_is_deferred(component) ? component->bit : 0;
+        if (!hooks->start && !hooks->stop && !hooks->peek && !hooks->pass)
+            continue;
         *plan->end++ = (struct step){hooks->start ? hooks->start : do_nothing,
                                      hooks->stop ? hooks->stop : do_nothing, hooks->context,
                                      plan->lap_bytes, component};
         plan->lap_bytes += (hooks->lap_size + LAP_ALIGNMENT - 1) / LAP_ALIGNMENT * LAP_ALIGNMENT;
-        plan->deferred |= component_is_deferred(component) ? component->bit : 0;
     }
     bool only_one = plan->end == plan->steps + 1;
     plan->whole = only_one ? plan->steps[0] : (struct step){start_all, stop_all, plan, 0, NULL};

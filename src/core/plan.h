@@ -28,9 +28,9 @@ struct step {
 struct plan {
     struct coverage coverage;
     uint64_t deferred;
-    bool is_clock_alone;
-    size_t lap_bytes;  /* never 0 */
-    struct step whole; /* the only step, or one that runs them all */
+    bool is_clock_alone; /* no other component has a hook for laps */
+    size_t lap_bytes;    /* never 0 */
+    struct step whole;   /* the only step, or one that runs them all */
     struct plan *next;
     struct step *end;
     struct step steps[]; /* in the order of starting */

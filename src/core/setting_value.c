@@ -87,6 +87,10 @@ void setting_value_read(const tmr_setting *setting, const char *given,
     case TMR_SETTING_DURATION:
         read_duration(setting, word_trimmed(given), value);
         break;
+    case TMR_SETTING_SHARE:
+        if (!parse_share(word_trimmed(given), &value->number))
+            buffer_add(&value->complaint, "a share from 0% to 100%, such as 10% or 0.1");
+        break;
     case TMR_SETTING_TEXT:
         break;
     }

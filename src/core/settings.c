@@ -154,7 +154,7 @@ static struct setting *new_setting(const tmr_setting *declaration) {
 
 tmr_status settings_declare(const tmr_setting *declaration) {
     if (strncmp(declaration->name, PREFIX, strlen(PREFIX)) != 0 || !declaration->default_value ||
-        (unsigned)declaration->type > TMR_SETTING_CHOICE)
+        (unsigned)declaration->type > TMR_SETTING_SHARE)
         return TMR_INVALID;
     if (find_named(declaration->name))
         return TMR_OK;

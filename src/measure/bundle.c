@@ -56,15 +56,15 @@ tmr_status tmr_bundle_last(const tmr_bundle *bundle, const char *metric, double 
     bool is_latest = frame && frame == thread_top(thread)->above;
     if (!wanted || !is_latest || !frame_has_label(frame, bundle->name->text))
         return TMR_ABSENT;
-    if (frame_kind(frame) == FRAME_SHORT_LAP) {
-        if (wanted == &metric_wall_clock)
-            *value = (double)ticks_in_nanoseconds(frame->totals->latest);
-        return wanted == &metric_wall_clock ? TMR_OK : TMR_ABSENT;
+    bool was_short = frame_kind(frame) == FRAME_SHORT_LAP;
+    if (was_short && wanted == &metric_wall_clock) {
+        *value = (double)ticks_in_nanoseconds(frame->totals->latest);
+        return TMR_OK;
     }
 
     double total = 0;
     bool found = false;
-    for (size_t i = 0; i < thread->last_record_count; i++) {
+    for (size_t i = 0; !was_short && i < thread->last_record_count; i++) {
         if (thread->last_records[i].metric == wanted) {
             total = thread->last_records[i].value + (wanted->kind == TMR_GAUGE ? 0 : total);
             found = true;

@@ -3,7 +3,7 @@
 #define TMR_MEASURE_LAP_H
 
 #include "measure/deductions.h"
-#include "measure/types.h"
+#include "measure/followers.h"
 
 /* For invariant 5, when a frame gets another node. */
 ALWAYS_INLINE void frame_forget_above(struct frame *frame) {
@@ -27,21 +27,22 @@ ALWAYS_INLINE void frame_assign(struct frame *frame, enum frame_kind kind, const
 
 /* ---- A short lap: what wall_clock's hooks would do, with no call and in ticks ---- */
 
-ALWAYS_INLINE void short_lap_begin(struct thread *thread, struct frame *frame) {
+ALWAYS_INLINE tmr_status short_lap_begin(struct thread *thread, struct frame *frame) {
     tmr_node *node = frame_node(frame);
     INVARIANT(frame_kind(frame) == FRAME_SHORT_LAP && !load_relaxed(&node->running));
     INVARIANT(node->parent == frame_node(frame->below));
     INVARIANT(local.skips.count == 0 && !frame_is_muted(frame->below));
     store_release(&thread->top, frame);
     frame->began.tool_time = load_relaxed(&thread->tool_time);
-    frame->began.time = counter_read();
+    uint64_t now = frame->began.time = counter_read();
     store_release(&node->running, frame);
+    return threads_are_followed() ? followers_tell(frame, fast_clock_at(now)) : TMR_OK;
 }
 
 /* For a lap with no tool time. `place` is that of ticks_are_usual(), or NEAR_BUCKETS if they are
  * not. */
-ALWAYS_INLINE void short_lap_end(struct thread *thread, struct frame *frame, uint64_t ticks,
-                                 uint64_t place) {
+ALWAYS_INLINE tmr_status short_lap_end(struct thread *thread, struct frame *frame, uint64_t ticks,
+                                       uint64_t place) {
     tmr_node *node = frame_node(frame);
     struct tick_totals *totals = frame->totals;
     INVARIANT(frame_is_running(frame) && totals == node_ticks(node));
@@ -53,6 +54,9 @@ ALWAYS_INLINE void short_lap_end(struct thread *thread, struct frame *frame, uin
     node_end_write(node, sequence);
     local.last_lap = frame;
     store_release(&thread->top, frame->below);
+    return threads_are_followed()
+               ? followers_tell(frame->below, fast_clock_at(frame->began.time + ticks))
+               : TMR_OK;
 }
 
 /* Writes the scratch space as wall_clock's start hook would have. All that is rare about a short
@@ -101,14 +105,14 @@ ALWAYS_INLINE void lap_call_stop_hooks(struct thread *thread, struct frame *fram
 
 ALWAYS_INLINE void lap_begin(struct thread *thread, struct frame *frame) {
     INVARIANT(frame_kind(frame) == FRAME_LAP && !load_relaxed(&frame_node(frame)->running));
-    store_release(&thread->top, frame);
+    thread_set_top(thread, frame);
     atomic_signal_fence(memory_order_seq_cst); /* see threads_wait_for_hooks() */
     lap_call_start_hooks(frame);
 }
 
 ALWAYS_INLINE void lap_end(struct thread *thread, struct frame *frame) {
     lap_call_stop_hooks(thread, frame);
-    store_release(&thread->top, frame->below);
+    thread_set_top(thread, frame->below);
 }
 
 #endif

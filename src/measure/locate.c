@@ -54,9 +54,16 @@ static tmr_node *locate(const struct component *component, tmr_node **requester)
     return asked_for ? tmr_node_unplaced() : NULL;
 }
 
+/* Each launch asks, and nearly always for the same one. */
+static const struct component *find_component(const char *name) {
+    static THREAD_LOCAL const struct component *last;
+    if (!last || strcmp(last->hooks.name, name) != 0)
+        last = registry_find((struct word){name, strlen(name)});
+    return last;
+}
+
 tmr_node *tmr_locate_work(const char *component, tmr_node **requester) {
-    const struct component *found =
-        component ? registry_find((struct word){component, strlen(component)}) : NULL;
+    const struct component *found = component ? find_component(component) : NULL;
     tmr_node *innermost = NULL;
     tmr_node *node =
         process_is_stopped() || (component && !found) ? NULL : locate(found, &innermost);

@@ -1,6 +1,7 @@
 /* The recording half of <tmr/component.h>: metrics, values, notes and tool time. */
 #include "core/diagnostics.h"
 #include "measure/deductions.h"
+#include "measure/followers.h"
 #include "measure/peek.h"
 #include "measure/thread.h"
 #include "measure/tool_time.h"
@@ -204,6 +205,7 @@ tmr_status tmr_tool_time_add(tmr_node *node, uint64_t nanoseconds) {
     thread_of_node(node)->tool_time += tool_time_note_wait(thread_of_node(node), nanoseconds);
     if (thread_is_attached() && local.thread != thread_of_node(node))
         local.thread->tool_time += tool_time_note_wait(local.thread, nanoseconds);
+    followers_tell_of_tool_time(nanoseconds);
     return tmr_node_record(node, &metric_tool_time, (double)nanoseconds);
 }
 

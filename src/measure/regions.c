@@ -32,16 +32,15 @@ ALWAYS_INLINE tmr_status start_node(tmr_node *node, const char *label, struct se
         return stack_start(label, selection);
     struct tick_totals *totals = totals_for(node, plan);
     if (totals && frame->short_bundle != &NO_BUNDLE)
-        frame->totals->successor = (struct successor){local.generation, bundle, node, totals};
+        frame->totals->successor = (struct successor){local.generation, bundle, plan, node, totals};
     frame_assign(frame, totals ? FRAME_SHORT_LAP : FRAME_LAP, node->name, plan, node);
     if (totals) {
         frame->totals = totals;
         frame->short_bundle = bundle;
-        short_lap_begin(thread, frame);
-    } else {
-        frame->hooked_bundle = plan->is_clock_alone ? &NO_BUNDLE : bundle; /* it may yet be short */
-        lap_begin(thread, frame);
+        return short_lap_begin(thread, frame);
     }
+    frame->hooked_bundle = plan->is_clock_alone ? &NO_BUNDLE : bundle; /* it may yet be short */
+    lap_begin(thread, frame);
     return TMR_OK;
 }
 
@@ -56,6 +55,7 @@ ALWAYS_INLINE bool frame_take_successor(struct frame *frame, const tmr_bundle *b
     frame->short_bundle = bundle;
     frame->name = bundle->name;
     frame->totals = next->totals;
+    store_release(&frame->plan, next->plan);
     store_release(&frame->node, next->node);
     return true;
 }
@@ -88,8 +88,7 @@ tmr_status(tmr_bundle_start)(tmr_bundle *bundle) {
     struct frame *frame = thread_top(thread)->above;
     if (SELDOM(frame->short_bundle != bundle) && !frame_take_successor(frame, bundle))
         return frame->hooked_bundle == bundle ? start_with_hooks(frame) : start_bundle(bundle);
-    short_lap_begin(thread, frame);
-    return TMR_OK;
+    return short_lap_begin(thread, frame);
 }
 
 ALWAYS_INLINE bool is_named(const struct frame *frame, const char *label) {
@@ -114,8 +113,7 @@ tmr_status(tmr_push)(const char *label) {
         return is_as_last_time && frame->hooked_bundle == &BY_NAME
                    ? start_with_hooks(frame)
                    : start_label(label, is_as_last_time);
-    short_lap_begin(local.thread, frame);
-    return TMR_OK;
+    return short_lap_begin(local.thread, frame);
 }
 
 /* ---- Stopping ---- */
@@ -123,9 +121,8 @@ tmr_status(tmr_push)(const char *label) {
 static OUT_OF_LINE tmr_status stop_unusual(struct frame *frame, uint64_t ticks) {
     struct thread *thread = local.thread;
     if (frame->began.tool_time == load_relaxed(&thread->tool_time) && ticks <= MOST_TICKS)
-        short_lap_end(thread, frame, ticks, NEAR_BUCKETS);
-    else
-        lap_end(thread, frame);
+        return short_lap_end(thread, frame, ticks, NEAR_BUCKETS);
+    lap_end(thread, frame);
     return TMR_OK;
 }
 
@@ -135,8 +132,7 @@ ALWAYS_INLINE tmr_status stop_short(struct thread *thread, struct frame *frame, 
     if (UNLIKELY(frame->began.tool_time != load_relaxed(&thread->tool_time)) ||
         !ticks_are_usual(frame->totals, ticks, place))
         return stop_unusual(frame, ticks);
-    short_lap_end(thread, frame, ticks, place);
-    return TMR_OK;
+    return short_lap_end(thread, frame, ticks, place);
 }
 
 static OUT_OF_LINE tmr_status stop_with_hooks(struct frame *frame) {

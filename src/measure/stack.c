@@ -116,7 +116,7 @@ static bool push_lap(struct thread *thread, const char *label, struct selection 
     frame->label_hash = hash_text(label);
     set_skips_aside(frame);
     if (muted) {
-        store_release(&thread->top, frame);
+        thread_set_top(thread, frame);
     } else {
         store_release(&node->coverage, coverage);
         lap_begin(thread, frame);
@@ -147,7 +147,7 @@ void stack_push_barrier(struct frame *frame, enum frame_kind kind, tmr_node *nod
     if (frame_is_muted(frame))
         fall_out_of_step();
     local.last_lap = NULL;
-    store_release(&local.thread->top, frame);
+    thread_set_top(local.thread, frame);
 }
 
 /* ---- Stopping ---- */
@@ -162,7 +162,7 @@ void stack_pop(void) {
     if (frame_is_running(frame))
         lap_end(local.thread, frame);
     else
-        store_release(&local.thread->top, frame->below);
+        thread_set_top(local.thread, frame->below);
 }
 
 bool stack_unwind_to(const struct frame *frame, const char *closer) {

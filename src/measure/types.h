@@ -15,7 +15,8 @@
  *   mute       a stretch of a thread's run that the profile leaves out
  *   skip       a start that got no frame, because tmr was off or the region was too deep
  *   tick       the unit of the CPU's counter
- *   short lap  a lap with only the clock, on a node with many laps: it calls no hook
+ *   short lap  a lap whose only hooks are the clock's, on a node with many laps: it calls none
+ *   follower   a function that is told whenever a thread's innermost region changes
  *   generation the process's count of changes that threads must notice (core/state.h)
  *   in step    a thread that has noticed them all, and may take the quick ways of regions.c
  *   tool time  time that tmr made a thread wait, which its laps leave out

@@ -34,6 +34,7 @@ struct tick_totals {
     struct successor {
         uint64_t generation;
         const struct tmr_bundle *bundle;
+        const struct plan *plan;
         struct tmr_node *node;
         struct tick_totals *totals;
     } successor;

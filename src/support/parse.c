@@ -73,6 +73,12 @@ bool parse_count(struct word word, uint64_t *count) {
     return parse_scaled(word, suffixes, COUNT_OF(suffixes), count);
 }
 
+bool parse_share(struct word word, uint64_t *share) {
+    static const struct suffix suffixes[] = {{"", WHOLE_SHARE}, {"%", WHOLE_SHARE / 100}};
+    return !memchr(word.text, ',', word.length) &&
+           parse_scaled(word, suffixes, COUNT_OF(suffixes), share) && *share <= WHOLE_SHARE;
+}
+
 bool parse_duration(struct word word, uint64_t *nanoseconds) {
     static const struct suffix suffixes[] = {{"us", MICROSECOND},  {"µs", MICROSECOND},
                                              {"ms", MILLISECOND},  {"", SECOND},
