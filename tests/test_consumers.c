@@ -17,7 +17,7 @@ static uint64_t now(void) {
 }
 
 static struct graph_facts begin_graph(const struct gpu_call *call) {
-    return (struct graph_facts){1, .gives_records = true};
+    return (struct graph_facts){1, .least_records = 1};
 }
 
 static bool end_graph(const struct gpu_call *call) {

@@ -1,6 +1,7 @@
 #include "components/gpu_settings.h"
 
 #include "gpu/bodies.h"
+#include "gpu/windows.h"
 #include "support/clock.h"
 
 #define METRICS_SETTING_DECLARATION                                                                \
@@ -11,6 +12,8 @@
     }
 
 const tmr_setting activity_settings[] = {
+    {TIMED_SHARE_SETTING, TMR_SETTING_SHARE, "100%",
+     "for how much of the time the GPU's work is timed; the rest is estimated"},
     {BODY_LIMIT_SETTING, TMR_SETTING_COUNT, EXPANDED(USUAL_BODY_LIMIT),
      "how many kernels in graphs' conditional nodes are traced", 0, 100000000},
     {NULL}};

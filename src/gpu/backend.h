@@ -11,11 +11,11 @@
 
 /* What is known of an executable graph at its launch. */
 struct graph_facts {
-    uint32_t id;           /* as in its records */
-    uint32_t revision;     /* counts the updates that changed a capture */
-    bool gives_records;    /* for certain */
-    bool has_bodies;       /* of conditional nodes; the rest matters only then */
-    uint64_t opening_node; /* runs before all others, and gives a record; or 0 */
+    uint32_t id;            /* as in its records */
+    uint32_t revision;      /* counts the updates that changed a capture */
+    uint32_t least_records; /* that it gives for certain */
+    bool has_bodies;        /* of conditional nodes; the rest matters only then */
+    uint64_t opening_node;  /* runs before all others, and gives a record; or 0 */
     bool is_untraced;
     bool others_have_ended; /* the context's earlier traced launches with bodies */
 };
@@ -35,6 +35,7 @@ struct gpu_backend {
     /* For the tracer. A flush hands over the records that are complete, without waiting for the
      * GPU. The finish waits a while, hands over all that is left, and stops recording. */
     const char *(*start_records)(void);
+    void (*switch_records)(bool on); /* for the launches from now on, of any thread */
     void (*flush_records)(void);
     void (*finish_records)(void);
     uint64_t (*now)(void); /* by the records' clock; 0 if it cannot be read */

@@ -6,7 +6,7 @@
 
 /* In the order of joining, which is that of their scratch bytes. The list only grows. */
 static _Atomic(struct trace_consumer *) consumers;
-static _Atomic bool strays_are_wanted;
+static _Atomic bool strays_are_wanted, windows_are_refused;
 
 _Atomic size_t launch_size = sizeof(struct launch);
 
@@ -25,6 +25,11 @@ void consumers_join(struct trace_consumer *consumer) {
     end = &consumer->next;
     launch_size += (consumer->scratch_size + 7) / 8 * 8;
     strays_are_wanted = strays_are_wanted || consumer->wants_strays;
+    windows_are_refused = windows_are_refused || !consumer->takes_windows;
+}
+
+bool consumers_take_windows(void) {
+    return !load_relaxed(&windows_are_refused);
 }
 
 bool consumers_want_strays(void) {

@@ -12,11 +12,13 @@
 
 struct launch {
     uint64_t correlation;
-    uint64_t entered; /* by the records' clock */
+    uint64_t entered;            /* by the records' clock */
+    uint64_t entered_by_regions; /* the same moment, by the clock that regions use */
     tmr_node
         *region; /* below which its records get nodes; NULL if no consumer has asked for that */
     enum gpu_call_kind kind;
     uint32_t context_id;
+    uint32_t window;  /* see windows.h */
     bool has_records; /* before the one in hand */
 
     /* The rest is the tracer's own. */
@@ -25,6 +27,7 @@ struct launch {
     bool may_have_no_record;
     bool is_spoilt; /* its kernels' records may be false */
     uint8_t age;
+    uint32_t records_due;       /* for all that is known */
     uint32_t graph_with_bodies; /* if it is traced */
     uint64_t replay_duration;
     size_t size; /* with the scratch bytes, which follow */
@@ -37,6 +40,8 @@ struct trace_consumer {
     size_t scratch_size;
     bool outlasts_reset; /* or else tracer_reset() clears its scratch bytes */
     bool wants_strays;   /* records whose call is unknown get nodes, below "(unplaced)" */
+
+    bool takes_windows; /* it can do without the launches outside them; see windows.h */
 
     /* On the launching thread. Gives the launch's region, from tmr_locate_work(), if its records
      * are to have nodes. A launch is withdrawn if it fails or is captured. */
@@ -84,6 +89,7 @@ bool launches_are_alike(const struct launch *launch, const struct launch *other)
 void launch_reset(struct launch *launch);
 
 bool consumers_want_strays(void);
+bool consumers_take_windows(void);
 
 /* Each calls one hook of all consumers. */
 void tell_describe(struct launch *launch, const struct gpu_call *call);

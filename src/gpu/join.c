@@ -66,6 +66,7 @@ static enum joining join_by_correlation(struct gpu_record *record, struct launch
     launch_copy(copy, launch);
     launch->has_records = true;
     launch->awaited = false;
+    launch->records_due -= launch->records_due > 0;
     if (launch->graph_with_bodies)
         bodies_note_record(launch, record);
     if (launch->is_spoilt && record->kernel) {

@@ -20,7 +20,7 @@ static bool has_symbol(const void *name, const void *symbol) {
     return strcmp(((const struct kernel_name *)name)->mangled, symbol) == 0;
 }
 
-struct kernel_name *kernel_name_of(const char *symbol) {
+static struct kernel_name *intern(const char *symbol) {
     struct kernel_name *name = index_find(&names, hash_text(symbol), has_symbol, symbol);
     if (name)
         return name;
@@ -35,4 +35,14 @@ struct kernel_name *kernel_name_of(const char *symbol) {
     }
     free(readable);
     return name ? name : &unnamed;
+}
+
+/* Names run to thousands of bytes, and the driver gives each at the same address every time. */
+struct kernel_name *kernel_name_of(const char *symbol) {
+    static _Atomic(struct kernel_name *) by_address[1024];
+    _Atomic(struct kernel_name *) *guess = &by_address[hash_pointer(symbol) % COUNT_OF(by_address)];
+    struct kernel_name *name = load_acquire(guess);
+    if (!name || !has_symbol(name, symbol))
+        store_release(guess, name = intern(symbol));
+    return name;
 }

@@ -39,6 +39,21 @@ bool launches_are_many(void) {
     return load_relaxed(&launches.full);
 }
 
+struct backlog_times launches_find_backlog(uint64_t given_up) {
+    struct backlog_times oldest = {UINT64_MAX, UINT64_MAX};
+    size_t cursor = 0;
+    for (const struct launch *launch; (launch = launches_next(&cursor));) {
+        if (launch->records_due == 0 || launch->may_have_no_record || launch->own)
+            continue;
+        bool is_owed = launch->awaited && launch->kind <= CALL_GRAPH;
+        if (is_owed && launch->entered < oldest.owed)
+            oldest.owed = launch->entered;
+        if ((is_owed || launch->entered >= given_up) && launch->entered < oldest.possible)
+            oldest.possible = launch->entered;
+    }
+    return oldest;
+}
+
 /* A graph may be far from done at its first record. Keeping every one for long would take much
  * memory, so the wait is short only while many graphs are launched. */
 static bool is_wanted(void *item) {

@@ -24,6 +24,16 @@ void launches_add(const struct launch *launch);
 struct launch *launches_find(uint32_t correlation);
 struct launch *launches_next(size_t *cursor);
 
+/* When the earliest launches entered whose records are not all in; UINT64_MAX if there are none. */
+struct backlog_times {
+    uint64_t owed;     /* a record of it is certain to come, unless it is lost */
+    uint64_t possible; /* or merely may */
+};
+
+/* A copy may rightly have no record, and a graph fewer than expected, so those that entered before
+ * `given_up` are passed over. */
+struct backlog_times launches_find_backlog(uint64_t given_up);
+
 /* Consumers hear that a forgotten launch is lost, if it was owed a record. */
 void launches_forget_old(void);
 

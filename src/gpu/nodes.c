@@ -59,6 +59,9 @@ static void describe(tmr_node *node, const struct gpu_record *record) {
     } else if (record->kind == CALL_COPY) {
         tmr_node_annotate_text(node, "direction", record->name + strlen(COPY_PREFIX));
     }
+    if (shape->host_memory != NO_HOST_MEMORY)
+        tmr_node_annotate_text(node, "host_memory",
+                               shape->host_memory == PAGEABLE_MEMORY ? "pageable" : "pinned");
     add_numbers(node, "device", &shape->device, 1);
     add_numbers(node, "streams", &shape->stream, 1);
 }
@@ -130,8 +133,7 @@ tmr_node *gpu_node_count_record(tmr_node *region, const struct gpu_record *recor
     return node;
 }
 
-tmr_node *gpu_node_of_kernel(const tmr_kernel *kernel) {
-    tmr_node *region = tmr_locate_work(NULL, NULL);
+tmr_node *gpu_node_of_kernel(tmr_node *region, const tmr_kernel *kernel) {
     return region ? tmr_node_child(region, "kernel", kernel->name) : NULL;
 }
 

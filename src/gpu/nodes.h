@@ -5,9 +5,9 @@
 
 #include "gpu/records.h"
 
-/* For a component that measures a kernel around its call: its node, below the innermost open
- * region. NULL if there is no such region. */
-tmr_node *gpu_node_of_kernel(const tmr_kernel *kernel);
+/* For a component that measures a kernel around its call: its node, below the region. NULL if
+ * the region is. */
+tmr_node *gpu_node_of_kernel(tmr_node *region, const tmr_kernel *kernel);
 
 /* For the same, as the call returns: counts the lap now, unless its record will. */
 void gpu_node_count_call(tmr_node *node);

@@ -7,10 +7,17 @@
 
 #define COPY_PREFIX "memcpy "
 
-/* Where and how work ran. Only a kernel has more than a device and a stream. */
+enum host_memory {
+    NO_HOST_MEMORY,
+    PAGEABLE_MEMORY,
+    PINNED_MEMORY
+};
+
+/* Where and how work ran. */
 struct gpu_shape {
     uint32_t device, stream;
-    uint32_t grid[3], block[3], registers, static_shared, dynamic_shared;
+    uint32_t grid[3], block[3], registers, static_shared, dynamic_shared; /* of a kernel */
+    enum host_memory host_memory;                                         /* of a copy */
 };
 
 /* What it points to lasts for ever. */

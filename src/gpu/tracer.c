@@ -6,9 +6,16 @@
 #include "gpu/launches.h"
 #include "gpu/listeners.h"
 #include "gpu/nodes.h"
+#include "gpu/state.h"
+#include "gpu/windows.h"
+#include "support/clock.h"
+#include "support/fast_clock.h"
 
 #include <limits.h>
 #include <string.h>
+
+/* How long before a flush a copy was launched, if it is taken to have no record at all. */
+#define RECORD_PATIENCE SECOND
 
 enum {
     GENERATIONS_PER_FLUSH = LAUNCH_GENERATIONS / 4
@@ -16,6 +23,7 @@ enum {
 
 static _Atomic(const struct gpu_backend *) backend; /* NULL until the tracer starts */
 static _Atomic bool graphs_launched, finished;
+static _Atomic uint64_t last_flush; /* by the records' clock */
 
 /* ---- Calls ---- */
 
@@ -34,6 +42,9 @@ static void make_room(void) {
 static void on_enter(const struct gpu_call *call) {
     if (!call_gives_work(call))
         return;
+    struct timing timing = windows_enter(call);
+    if (timing.role == UNTIMED)
+        return;
     bool recording = !load_acquire(&finished);
     if (recording && !call->own &&
         (launches_are_many() || graph_nodes_are_many() || bodies_are_many()))
@@ -42,22 +53,28 @@ static void on_enter(const struct gpu_call *call) {
     *launch = (struct launch){.correlation = call->correlation,
                               .kind = call->kind,
                               .context_id = call->context_id,
+                              .window = timing.window,
                               .own = call->own,
                               .awaited = true,
+                              .may_have_no_record = timing.role == WITNESS,
+                              .records_due = 1,
                               .size = launch->size};
     memset(launch + 1, 0, launch->size - sizeof *launch);
     struct graph_facts graph = {0};
     if (recording && call->kind == CALL_GRAPH) {
         store_relaxed(&graphs_launched, true);
         graph = backend->begin_graph(call);
-        launch->may_have_no_record = !graph.gives_records;
+        launch->may_have_no_record = graph.least_records == 0;
+        launch->records_due = graph.least_records;
     }
     if (!call->own) {
         tell_describe(launch, call);
         gpu_nodes_expect_record(launch->region != NULL);
     }
-    if (recording)
+    if (recording) {
         launch->entered = backend->now();
+        launch->entered_by_regions = fast_clock_now();
+    }
     HOLD_LAUNCHES();
     if (graph.has_bodies)
         bodies_add_launch(launch, &graph);
@@ -81,6 +98,7 @@ static void withdraw(uint32_t correlation) {
         if (!launch || !launch->awaited)
             return;
         launch->awaited = false;
+        launch->records_due = 0;
         bodies_withdraw_launch(launch);
         launch_copy(copy, launch);
     }
@@ -88,10 +106,14 @@ static void withdraw(uint32_t correlation) {
 }
 
 static void on_return(const struct gpu_call *call) {
+    if (!call_gives_work(call))
+        return;
     if (call->kind == CALL_GRAPH && !backend->end_graph(call))
         doubt(call->correlation);
-    if (call_gives_work(call) && (call->failed || call->captured))
+    if (call->failed || call->captured)
         withdraw(call->correlation);
+    if (!call->own)
+        windows_let_go();
 }
 
 /* ---- Start and finish ---- */
@@ -115,8 +137,17 @@ const char *tracer_start(const struct gpu_backend *attached) {
 }
 
 void tracer_flush(void) {
-    if (backend)
-        backend->flush_records();
+    if (!backend)
+        return;
+    uint64_t now = gpu_is_usable() ? backend->now() : 0;
+    backend->flush_records();
+    store_relaxed(&last_flush, now);
+}
+
+struct backlog_times tracer_backlog(void) {
+    uint64_t flushed = load_relaxed(&last_flush);
+    HOLD_LAUNCHES();
+    return launches_find_backlog(flushed > RECORD_PATIENCE ? flushed - RECORD_PATIENCE : 0);
 }
 
 void tracer_reset(void) {

@@ -6,13 +6,16 @@
 #define TMR_GPU_TRACER_H
 
 #include "gpu/backend.h"
-#include "gpu/consumers.h"
+#include "gpu/launches.h"
 
 /* With a back end that has attached. Gives NULL, or why not and what to do, the same each time. */
 const char *tracer_start(const struct gpu_backend *attached);
 
 /* Hands over the records that are complete, without waiting for the GPU. */
 void tracer_flush(void);
+
+/* No record that is still to come will start before these times. Takes a while. */
+struct backlog_times tracer_backlog(void);
 
 /* For a component's `reset`: the launches so far no longer belong to any region. */
 void tracer_reset(void);

@@ -1,14 +1,22 @@
 /* Kernels, copies and memsets, as children of the region that launched them. A region itself costs
- * no CUPTI call. */
+ * no CUPTI call.
+ *
+ * This file follows launches to their records. From those, occupancy.h finds busy and idle time,
+ * and estimates.h makes up for the launches that were not timed. */
 #include "components/builtin.h"
 #include "components/cupti_activity/allocations.h"
+#include "components/cupti_activity/occupancy.h"
+#include "components/cupti_activity/untimed.h"
 #include "components/cupti_activity/waits.h"
 #include "components/gpu_settings.h"
 #include "gpu/state.h"
 #include "gpu/vendors/vendors.h"
+#include "gpu/windows.h"
+#include "support/fast_clock.h"
+#include "support/parse.h"
 
-static tmr_metric *gpu_time, *gpu_latency, *gpu_bytes;
 static _Atomic bool tracing;
+static uint64_t timed_share;
 
 /* A kernel launch is traced when it is made. Other calls have any number of records, so each of
  * those is traced when it comes. */
@@ -21,7 +29,10 @@ static struct {
 
 /* A launch's scratch bytes. Another consumer may be the one that has given it a region. */
 struct request {
-    bool is_traced, is_adopted;
+    struct trail *trail;
+    struct site *site;
+    bool is_described; /* false after a reset */
+    bool is_traced, is_adopted, is_witness;
 };
 
 static bool is_traced(const struct request *request) {
@@ -33,13 +44,28 @@ static bool is_traced_kernel(const struct launch *launch, const struct request *
 }
 
 static tmr_node *describe(const struct gpu_call *call, void *scratch) {
+    if (trails_take_flush_request() || occupancy_take_flush_request()) {
+        tracer_flush();
+        occupancy_settle();
+    }
     struct request *request = scratch;
+    request->is_described = true;
+    request->trail = trail_note_launch();
+    if ((request->is_witness = windows_role_of_call() == WITNESS))
+        return NULL;
     tmr_node *requester = NULL;
     tmr_node *region = tmr_locate_work(ACTIVITY, &requester);
+    request->site = untimed_site_of_call();
     request->is_traced = region != NULL;
     request->is_adopted = requester && !tmr_here();
     tally.traced += region && call->kind == CALL_KERNEL;
     return region;
+}
+
+/* The device ran work of which tmr may never hear. */
+static void doubt_idle_time(const struct launch *launch, const struct request *request) {
+    if (request && request->is_described && launch->entered > 0)
+        occupancy_doubt(launch->entered);
 }
 
 static void on_withdrawn(const struct launch *launch, const void *request) {
@@ -50,7 +76,10 @@ static void on_withdrawn(const struct launch *launch, const void *request) {
 static void on_lost(const struct launch *launch, const void *request) {
     tally.kernels_lost += launch->kind == CALL_KERNEL;
     tally.lost += is_traced_kernel(launch, request);
-    if (is_traced(request) && (launch->kind == CALL_KERNEL || launch->kind == CALL_GRAPH))
+    if (launch->kind != CALL_KERNEL && launch->kind != CALL_GRAPH)
+        return;
+    doubt_idle_time(launch, request);
+    if (is_traced(request))
         tmr_node_warn(launch->region, "partial", "gpu_launch_lost",
                       "a launch in \"%.80s\" (CUDA context %u) left no record: it faulted, was "
                       "dropped, or came too near the exit",
@@ -65,6 +94,7 @@ static void on_dropped(size_t count) {
 }
 
 static void on_doubtful(const struct launch *launch, const void *request) {
+    doubt_idle_time(launch, request);
     if (is_traced(request))
         tmr_node_flag(launch->region, "partial");
 }
@@ -74,7 +104,7 @@ static void on_doubtful(const struct launch *launch, const void *request) {
 static void record_latency(tmr_node *node, const struct launch *launch,
                            const struct gpu_record *record) {
     if (launch->entered > 0 && record->start >= launch->entered)
-        tmr_node_record(node, gpu_latency, (double)(record->start - launch->entered));
+        tmr_node_record(node, work_metrics[GPU_LATENCY], (double)(record->start - launch->entered));
     else
         tmr_node_warn(node, "bad_latency", "gpu_bad_latency",
                       "%.80s (CUDA context %u) started before its launch by CUPTI's clocks; such "
@@ -85,7 +115,7 @@ static void record_latency(tmr_node *node, const struct launch *launch,
 static void record_lap(tmr_node *node, const struct launch *launch,
                        const struct gpu_record *record) {
     if (record->kind != CALL_KERNEL)
-        tmr_node_record(node, gpu_bytes, (double)record->bytes);
+        tmr_node_record(node, work_metrics[GPU_BYTES], (double)record->bytes);
     if (record->start == 0) {
         tally.invalid++;
         tmr_node_flag(node, "partial");
@@ -96,7 +126,7 @@ static void record_lap(tmr_node *node, const struct launch *launch,
         return;
     }
     tally.timed++;
-    tmr_node_record(node, gpu_time, (double)(record->end - record->start));
+    tmr_node_record(node, work_metrics[GPU_TIME], (double)(record->end - record->start));
     if (record->serialized)
         tmr_node_flag(node, "distorted");
     if (record->replayed)
@@ -105,11 +135,8 @@ static void record_lap(tmr_node *node, const struct launch *launch,
         record_latency(node, launch, record);
 }
 
-static void on_completed(const struct launch *launch, const void *scratch,
-                         const struct gpu_record *record) {
-    const struct request *request = scratch;
-    if (launch ? !is_traced(request) : !record->node)
-        return;
+static void record_traced(const struct launch *launch, const struct request *request,
+                          const struct gpu_record *record) {
     tally.traced += !launch || launch->kind != CALL_KERNEL || launch->has_records;
     if (!record->node) {
         tally.lost++;
@@ -120,10 +147,72 @@ static void on_completed(const struct launch *launch, const void *scratch,
     record_lap(record->node, launch, record);
 }
 
+static void add_to_sample(struct site *site, tmr_node *node, const struct launch *launch,
+                          const struct gpu_record *record) {
+    estimates_count_record(site, node, !launch->has_records);
+    if (record->kind != CALL_KERNEL)
+        estimates_add(site, node, GPU_BYTES, (double)record->bytes);
+    if (record->start > 0)
+        estimates_add(site, node, GPU_TIME, (double)(record->end - record->start));
+}
+
+/* The two clocks drift apart, so each launch compares them anew. A body's may be long past. */
+static uint64_t regions_ahead(const struct launch *launch, const struct gpu_record *record) {
+    return launch && launch->entered > 0 && !record->in_body
+               ? launch->entered_by_regions - launch->entered
+               : fast_clock_now() - gpu_backend()->now();
+}
+
+/* Work that nobody asked for keeps the device busy too. */
+static void add_to_device(tmr_node *node, const struct launch *launch,
+                          const struct request *request, const struct gpu_record *record) {
+    if (record->start == 0 && launch)
+        doubt_idle_time(launch, request);
+    if (record->start > 0)
+        occupancy_add(&(struct work){
+            record->start, record->end, node, launch && request->is_traced ? launch->region : NULL,
+            request->trail, request->site, regions_ahead(launch, record),
+            launch ? launch->window : 0, (uint16_t)record->shape.device, request->is_witness});
+}
+
+static void on_completed(const struct launch *launch, const void *scratch,
+                         const struct gpu_record *record) {
+    const struct request stray = {.is_described = record->node != NULL, .is_traced = true};
+    const struct request *request = launch ? scratch : &stray;
+    if (!request || !request->is_described)
+        return;
+    tmr_node *node = request->is_traced ? record->node : NULL;
+    if (request->is_traced)
+        record_traced(launch, request, record);
+    if (launch && request->site)
+        add_to_sample(request->site, node, launch, record);
+    add_to_device(node, launch, request, record);
+}
+
+/* ---- Regions ---- */
+
+static void flag_as_partial(tmr_node *region) {
+    if (region)
+        tmr_node_flag(region, "partial");
+}
+
+static OUT_OF_LINE void flag_after_failure(tmr_node *region) {
+    flag_as_partial(trail_last_region());
+    flag_as_partial(region);
+}
+
+static void on_region_changed(void *unused, tmr_node *region, int is_left_out, uint64_t time) {
+    enum gpu_phase phase = load_relaxed(&gpu_phase);
+    if (LIKELY(phase == GPU_USABLE))
+        trail_add_stay(is_left_out ? LEFT_OUT : region, time);
+    else if (phase == GPU_FAILED)
+        flag_after_failure(region);
+}
+
+/* ---- Before a snapshot ---- */
+
 /* Of the records that CUPTI dropped, those of kernel launches are missed in the end anyway. */
 static void publish_tally(bool final) {
-    if (!tracing)
-        return;
     uint64_t missed_anyway = tally.kernels_lost;
     uint64_t unseen = final && tally.dropped_by_cupti > missed_anyway
                           ? tally.dropped_by_cupti - missed_anyway
@@ -132,6 +221,18 @@ static void publish_tally(bool final) {
     tmr_tally("gpu_invalid", tally.invalid);
     tmr_tally("gpu_dropped", tally.lost + unseen);
     tmr_tally("gpu_traced", tally.traced + unseen);
+}
+
+static void publish(bool final) {
+    if (!tracing)
+        return;
+    if (gpu_phase == GPU_FAILED)
+        flag_after_failure(tmr_locate_work(NULL, NULL));
+    occupancy_settle();
+    if (timed_share < WHOLE_SHARE)
+        tmr_tally("gpu_estimated",
+                  estimates_record(untimed_device_time(occupancy_count_devices()), final));
+    publish_tally(final);
     allocations_publish_peaks();
 }
 
@@ -140,7 +241,7 @@ static void publish_tally(bool final) {
 static const char *start_tracing(void) {
     static struct trace_consumer consumer = {
         .scratch_size = sizeof(struct request),
-        .wants_strays = true,
+        .takes_windows = true,
         .describe = describe,
         .withdrawn = on_withdrawn,
         .completed = on_completed,
@@ -148,42 +249,41 @@ static const char *start_tracing(void) {
         .lost = on_lost,
         .doubtful = on_doubtful,
     };
+    /* A launch that meets the opening of a window gets a record, though it counts as untimed. */
+    consumer.wants_strays = timed_share == WHOLE_SHARE;
     const char *why_not = gpu_trace(&consumer);
-    tracing = !why_not;
-    if (tracing) {
-        waits_listen();
-        allocations_listen();
+    if (why_not)
+        return why_not;
+    tmr_follow_threads(on_region_changed, NULL);
+    waits_listen();
+    allocations_listen();
+    if (timed_share < WHOLE_SHARE) {
+        untimed_listen();
+        windows_begin(gpu_backend(), timed_share);
     }
-    return why_not;
+    tracing = true;
+    return NULL;
 }
 
 static tmr_status init(void *context, const char **why_not) {
-    gpu_time = tmr_metric_get("gpu_time", "ns", TMR_EXCLUSIVE);
-    gpu_latency = tmr_metric_get("gpu_latency", "ns", TMR_GAUGE);
-    gpu_bytes = tmr_metric_get("gpu_bytes", "bytes", TMR_EXCLUSIVE);
-    if (!gpu_time || !gpu_latency || !gpu_bytes || !waits_get_metrics() ||
-        !allocations_get_metrics()) {
+    if (!work_metrics_get() || !waits_get_metrics() || !allocations_get_metrics()) {
         *why_not = "another component has taken the names of its metrics";
         return TMR_UNAVAILABLE;
     }
-    tmr_metric_keep_histogram(gpu_time);
-    tmr_metric_keep_histogram(gpu_latency);
+    timed_share = tmr_setting_number(TIMED_SHARE_SETTING);
     *why_not = when_gpu_starts(ACTIVITY, start_tracing);
     return *why_not ? TMR_UNAVAILABLE : TMR_OK;
 }
 
-static void stop(void *context, void *lap, tmr_node *node) {
-    if (load_relaxed(&gpu_phase) == GPU_FAILED)
-        tmr_node_flag(node, "partial");
-}
-
 static void flush(void *context) {
     tracer_flush();
-    publish_tally(false);
+    publish(false);
 }
 
 static void reset(void *context) {
     tracer_reset();
+    occupancy_reset();
+    untimed_reset();
     allocations_reset();
     tally.traced = tally.timed = tally.invalid = tally.lost = 0;
     tally.dropped_by_cupti = tally.kernels_lost = 0;
@@ -192,16 +292,15 @@ static void reset(void *context) {
 static void finalize(void *context) {
     gpu_warn_if_never_started();
     tracer_finish();
-    publish_tally(true);
+    publish(true);
 }
 
 const tmr_component cupti_activity_component = {
     .size = sizeof(tmr_component),
     .name = ACTIVITY,
-    .description = "GPU time of kernels, copies and memsets",
+    .description = "GPU work, idle time, waits and memory",
     .finalize_priority = -100,
     .init = init,
-    .stop = stop,
     .flush = flush,
     .reset = reset,
     .finalize = finalize,

@@ -72,7 +72,9 @@ struct work work_locate(const struct gpu_call *call) {
     call_decode(call, &decoded);
     const tmr_kernel *kernel = decoded.call.kernel;
     bool is_chosen = options.per_kernel && kernel && options_choose_kernel(kernel);
-    struct target *own = is_chosen ? find_or_add(gpu_node_of_kernel(kernel), true) : NULL;
+    struct target *own =
+        is_chosen ? find_or_add(gpu_node_of_kernel(tmr_locate_work(NULL, NULL), kernel), true)
+                  : NULL;
     return (struct work){region, own ? own : region, lead, fingerprint_of(&decoded.call)};
 }
 

@@ -12,6 +12,7 @@ const struct gpu_backend cuda_backend = {
     .warn_if_never_started = subscriber_warn_if_never_started,
     .list_kernels = cubin_list_kernels,
     .start_records = tracing_start,
+    .switch_records = records_switch,
     .flush_records = records_flush,
     .finish_records = tracing_finish,
     .now = cupti_now,

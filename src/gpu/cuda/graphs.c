@@ -2,6 +2,7 @@
 
 #include "gpu/cuda/graph_walk.h"
 #include "gpu/graph_nodes.h"
+#include "gpu/windows.h"
 #include "support/aging_map.h"
 #include "support/index.h"
 #include "support/locks.h"
@@ -245,6 +246,10 @@ void graphs_on_change(const CUpti_CallbackData *data) {
     while (strncmp(data->functionName, change->prefix, strlen(change->prefix)) != 0)
         change++;
     bool entering = data->callbackSite == CUPTI_API_ENTER;
+    if (entering)
+        windows_hold_open(); /* CUPTI prepares a conditional node's bodies only while it records */
+    else
+        windows_let_go();
     if (!entering && change->follow && *(const CUresult *)data->functionReturnValue == CUDA_SUCCESS)
         change->follow(data);
     free(instantiation.clones);
@@ -259,7 +264,7 @@ struct graph_facts graphs_describe_launch(const struct gpu_call *call) {
     HOLD_MUTEX(&lock);
     const struct executable *executable = aging_map_find(&executables, id);
     if (!executable)
-        return (struct graph_facts){id, .gives_records = true};
-    return (struct graph_facts){id, executable->revision, executable->certain_records > 0,
+        return (struct graph_facts){id, .least_records = 1};
+    return (struct graph_facts){id, executable->revision, (uint32_t)executable->certain_records,
                                 executable->has_bodies, executable->opening_node};
 }

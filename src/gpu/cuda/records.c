@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    BUFFER_BYTES = 1 << 20
+    BUFFER_BYTES = 1 << 18 /* records wait until their buffer is full */
 };
 
 /* Tracing kernels without these is reported to leak device buffers in graphs. */
@@ -42,6 +42,15 @@ static const char *copy_name(uint8_t kind) {
     default:
         return COPY_PREFIX "other";
     }
+}
+
+static enum host_memory host_memory_of(const CUpti_ActivityMemcpy5 *copy) {
+    if (copy->srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+        copy->dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE)
+        return PAGEABLE_MEMORY;
+    bool is_pinned = copy->srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED ||
+                     copy->dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED;
+    return is_pinned ? PINNED_MEMORY : NO_HOST_MEMORY;
 }
 
 /* The structs of all kinds have these members, at different places. */
@@ -79,6 +88,7 @@ static bool decode(const CUpti_Activity *raw, struct gpu_record *record) {
     } else if (raw->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
         *record = DECODE_COMMON(copy, CALL_COPY, copy_name(copy->copyKind));
         record->bytes = copy->bytes;
+        record->shape.host_memory = host_memory_of(copy);
     } else if (raw->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
         *record = DECODE_COMMON(peer_copy, CALL_COPY, copy_name(peer_copy->copyKind));
         record->bytes = peer_copy->bytes;
@@ -189,14 +199,27 @@ void records_pause_kernels(bool begin) {
     change_tracing(&pausers, begin);
 }
 
+static CUptiResult trace_other_work(bool on) {
+    for (size_t i = 0; i < COUNT_OF(other_kinds); i++)
+        CUPTI_TRY((on ? cuda.cuptiActivityEnable : cuda.cuptiActivityDisable)(other_kinds[i]));
+    return CUPTI_SUCCESS;
+}
+
+void records_switch(bool on) {
+    if (!records_are_on() || !gpu_is_usable())
+        return;
+    records_pause_kernels(!on);
+    (void)trace_other_work(on);
+}
+
 const char *records_start(record_taker *take) {
     static char why_not[200];
     store_release(&taker, take);
     CUptiResult result = cuda.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
     if (result == CUPTI_SUCCESS)
         result = trace_kernels(true);
-    for (size_t i = 0; i < COUNT_OF(other_kinds) && result == CUPTI_SUCCESS; i++)
-        result = cuda.cuptiActivityEnable(other_kinds[i]);
+    if (result == CUPTI_SUCCESS)
+        result = trace_other_work(true);
     if (result == CUPTI_SUCCESS)
         return NULL;
     store_release(&taker, NULL);
@@ -223,8 +246,7 @@ void records_finish(void) {
         (void)cuda.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
         count_dropped(NULL, 0);
         (void)trace_kernels(false);
-        for (size_t i = 0; i < COUNT_OF(other_kinds); i++)
-            (void)cuda.cuptiActivityDisable(other_kinds[i]);
+        (void)trace_other_work(false);
     }
     store_release(&taker, NULL);
 }

@@ -23,6 +23,9 @@ void records_serialize(bool begin);
 /* Between these calls, which nest, the kernels that any thread launches leave no record. */
 void records_pause_kernels(bool begin);
 
+/* Turns all records off, and on again, in turn. Work that was launched before keeps its records. */
+void records_switch(bool on);
+
 /* Hands over what is complete, without waiting for the GPU. */
 void records_flush(void);
 

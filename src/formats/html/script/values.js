@@ -101,6 +101,7 @@ const FLAG_MEANINGS = new Map([
   ["adopted", "launched by a thread with no open region"],
   ["untimed", "some laps have no time"],
   ["bad_latency", "negative latencies are left out"],
+  ["idle_in_doubt", "work that left no record may have run in its idle time"],
   ["uncounted", "some work has no counters"],
   ["uneven", "launches differed between passes"],
   ["distorted", "counting changed the times"],

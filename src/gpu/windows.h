@@ -1,0 +1,37 @@
+/* Times the GPU's work for only a share of the time, since records are most of what tracing costs.
+ *
+ * A window is a stretch of time in which launches get records. Every moment is equally likely to
+ * lie in one, so the launches in windows are a fair sample, whatever the program's own period. */
+#ifndef TMR_GPU_WINDOWS_H
+#define TMR_GPU_WINDOWS_H
+
+#include "gpu/backend.h"
+
+#define TIMED_SHARE_SETTING "TMR_GPU_TIMED_SHARE"
+
+enum timing_role {
+    TIMED,
+    WITNESS, /* just after a window: its record only tells when the GPU went on, and may not come */
+    UNTIMED
+};
+
+struct timing {
+    enum timing_role role;
+    uint32_t window; /* equal for two launches if all between them got records too */
+};
+
+/* With records on. The share is in millionths. Until this is called, all launches are timed. */
+void windows_begin(const struct gpu_backend *backend, uint64_t share);
+
+/* As a call that gives work enters: turns records on or off if that is due. If it is timed, they
+ * stay on until windows_let_go(). */
+struct timing windows_enter(const struct gpu_call *call);
+
+/* Of the program's latest such call on this thread. */
+enum timing_role windows_role_of_call(void);
+
+/* Between these, on one thread, records are on. They do not nest. */
+void windows_hold_open(void);
+void windows_let_go(void);
+
+#endif
