@@ -18,7 +18,7 @@ function(tmr_test name)
 endfunction()
 
 foreach(name regions components values text misuse pauses limits threads process plugins killed output
-             settings reader model tools passes descriptors short_laps distributions left_out)
+             settings reader model tools passes descriptors short_laps distributions left_out followers)
   tmr_test(${name} test_${name}.c)
 endforeach()
 tmr_test(gaps test_gaps.c)
@@ -71,7 +71,7 @@ if(tmr_has_cuda)
                                fake_cuda/launches.c fake_cuda/sampling.c fake_cuda/tracing.c)
   target_link_libraries(fake_cuda PUBLIC harness tmr_cuda_headers)
   foreach(name tracing graphs counting lap_passes misses replay sampling sweep cuda_event tool_gpu recorded_gpu
-               waits)
+               waits idle timed_share)
     tmr_test(${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE fake_cuda)
     set_target_properties(test_${name} PROPERTIES ENABLE_EXPORTS ON)

@@ -372,3 +372,26 @@ TEST(a_child_that_is_forked_before_cuda_starts_is_measured_in_full) {
     assert_contains(read_text(text_of("profile-%s.json", run->out)), "gpu_traced");
     assert_null(strstr(run->err, "warning"));
 }
+
+/* Long enough for the laps to become short ones, each of which guesses the next. */
+SCENARIO(traced_and_plain_in_turn) {
+    tmr_bundle *traced = tmr_bundle_get("traced", TRACED);
+    tmr_bundle *plain = tmr_bundle_get("plain", "wall_clock");
+    for (int i = 0; i < 1000; i++) {
+        for (int turn = 0; turn < 2; turn++) {
+            tmr_bundle *bundle = turn ? plain : traced;
+            double time = 0;
+            tmr_bundle_start(bundle);
+            fake_launch("kernel", 1000);
+            spin(0.1 * MS);
+            tmr_bundle_stop(bundle);
+            CHECK(tmr_bundle_last(bundle, "gpu_time", &time) == (turn ? TMR_ABSENT : TMR_PENDING));
+        }
+    }
+}
+
+TEST(a_short_lap_is_traced_only_if_its_bundle_asks) {
+    const tmr_profile *profile = RUN(traced_and_plain_in_turn)->profile;
+    assert_laps(profile, "traced/kernel", 1000);
+    assert_null(find(profile, "plain/kernel"));
+}

@@ -14,6 +14,7 @@ extern struct fake {
     uint64_t shuffle_seed;       /* records come in an order drawn from this; 0 keeps theirs */
     size_t dropped;              /* reported with the next buffer */
     bool holds_records;          /* a plain flush hands over nothing */
+    bool clock_runs;             /* each reading of CUPTI's clock moves fake_now to the present */
 
     bool has_no_gpu;
     bool capturing; /* what the driver says of any stream */

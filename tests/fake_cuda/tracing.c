@@ -100,6 +100,8 @@ CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t *deviceId) {
 }
 
 CUptiResult cuptiGetTimestamp(uint64_t *timestamp) {
+    if (fake.clock_runs) /* from another origin than the regions' clock */
+        fake_now = (uint64_t)now_ns() + (UINT64_C(1) << 60);
     *timestamp = fake_now;
     return CUPTI_SUCCESS;
 }
