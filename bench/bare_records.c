@@ -1,7 +1,12 @@
 /* The floor for any tracer, as a library for CUDA_INJECTION64_PATH: CUPTI makes kernel records, and
- * nobody reads them. BARE_CALLBACK=1 adds the least that tells where and when a launch was made. */
+ * nobody reads them. BARE_CALLBACK=1 adds the least that tells where and when a launch was made.
+ *
+ * BARE_BETWEEN_WINDOWS=1 is the floor for timing only a share: records are off, and the callback
+ * does nothing, but CUPTI is as it is after a window. */
 #include <cupti.h>
 #include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -63,13 +68,29 @@ static void CUPTIAPI read_launch_time(void *unused, CUpti_CallbackDomain domain,
         get_timestamp(&now);
 }
 
-static void watch_launches(void) {
+static void switch_records(__typeof__(&cuptiActivityEnable) turn) {
+    check(turn(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL), "switching records");
+}
+
+/* Turning records off frees launches of CUPTI's cost only if they were never turned on while a
+ * context existed, as they are for every window but the first. */
+static void CUPTIAPI pass_one_window(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                     const void *data) {
+    static atomic_bool has_passed;
+    if (has_passed || atomic_exchange(&has_passed, true))
+        return;
+    switch_records(CUPTI(cuptiActivityDisable));
+    switch_records(CUPTI(cuptiActivityEnable));
+    switch_records(CUPTI(cuptiActivityDisable));
+}
+
+static void watch_launches(CUpti_CallbackFunc callback) {
     static const CUpti_CallbackId launches[] = {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
                                                 CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
                                                 CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch};
     CUpti_SubscriberHandle subscriber;
     get_timestamp = CUPTI(cuptiGetTimestamp);
-    check(CUPTI(cuptiSubscribe)(&subscriber, read_launch_time, NULL), "subscribing");
+    check(CUPTI(cuptiSubscribe)(&subscriber, callback, NULL), "subscribing");
     for (size_t i = 0; i < sizeof launches / sizeof *launches; i++)
         check(CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, launches[i]),
               "enabling a callback");
@@ -81,8 +102,10 @@ int InitializeInjection(void);
 int InitializeInjection(void) {
     cupti = open_cupti();
     if (getenv("BARE_CALLBACK"))
-        watch_launches();
+        watch_launches(read_launch_time);
+    else if (getenv("BARE_BETWEEN_WINDOWS"))
+        watch_launches(pass_one_window);
     check(CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, drop_buffer), "offering buffers");
-    check(CUPTI(cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL), "enabling records");
+    switch_records(CUPTI(cuptiActivityEnable));
     return 1;
 }

@@ -11,6 +11,7 @@ from workers import BenchmarkError, Variant
 NO_TOOL = "none"
 BARE_RECORDS = "records"
 BARE_CALLBACK = "records+callback"
+BETWEEN_WINDOWS = "records-off"
 ALL_TIMED = "tmr"
 TENTH_TIMED = "tmr-10%"
 COUNTERS = "counters"
@@ -51,6 +52,7 @@ def for_torch(build: Path) -> list[Variant]:
     return [
         Variant(NO_TOOL),
         Variant(BARE_RECORDS, bare_records(build)),
+        Variant(BETWEEN_WINDOWS, f"BARE_BETWEEN_WINDOWS=1 {bare_records(build)}"),
         under_tmr_run(build, ALL_TIMED),
         under_tmr_run(build, TENTH_TIMED),
         *(
@@ -65,6 +67,7 @@ def for_cuda(build: Path) -> list[Variant]:
         Variant(NO_TOOL),
         Variant(BARE_RECORDS, bare_records(build)),
         Variant(BARE_CALLBACK, f"BARE_CALLBACK=1 {bare_records(build)}"),
+        Variant(BETWEEN_WINDOWS, f"BARE_BETWEEN_WINDOWS=1 {bare_records(build)}"),
         *(
             Variant(name, f"{share} TMR_COMPONENTS=wall_clock,cupti_activity")
             for name, share in SHARES.items()

@@ -1,4 +1,4 @@
-/* Times the GPU's work for only a share of the time, since records are most of what tracing costs.
+/* Times the GPU's work for only a share of the time, which saves the cost of most records.
  *
  * A window is a stretch of time in which launches get records. Every moment is equally likely to
  * lie in one, so the launches in windows are a fair sample, whatever the program's own period. */

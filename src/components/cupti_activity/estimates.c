@@ -176,9 +176,9 @@ static double estimate(const struct account *account, enum work_metric metric) {
                             : 0;
 }
 
-/* The factor for its estimates that keeps `*taken` within the limit once the metric is added.
- * Chance may make an estimate too large, and so may the timing itself, which slows the launches in
- * a window. */
+/* Estimates may claim more time than has passed: by chance, or because timing slows the launches in
+ * a window. Gives the factor that shrinks a metric's estimates to what is left of the limit, and
+ * adds the metric's time to `*taken`. */
 static double fit(enum work_metric metric, double limit, double *taken) {
     double estimated = 0;
     for (const struct account *account = all_accounts; account; account = account->next) {

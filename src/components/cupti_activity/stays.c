@@ -4,8 +4,7 @@
 
 #include <stdlib.h>
 
-/* The stays are rewritten in place. While a run is being joined, `from` holds its stays' lengths.
- */
+/* Stays are rewritten in place. While a run is being joined, each one's `from` holds its length. */
 struct run {
     struct stay *stays;
     size_t first, end; /* of what has been written for it */
