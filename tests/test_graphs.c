@@ -95,6 +95,30 @@ static CUgraphExec loop_after(CUgraph opening) {
     return fake_graph_instantiate(opening);
 }
 
+static uint64_t threads_clock = 2000000;
+
+static void *launch_with_no_region(void *executable) {
+    fake_now = threads_clock;
+    fake_graph_launch(executable, 3);
+    threads_clock = fake_now;
+    return NULL;
+}
+
+SCENARIO(loops_from_several_threads) {
+    CUgraphExec executable = loop_after(fake_graph());
+    start_bundle("main", TRACED);
+    for (int i = 0; i < 4; i++)
+        join(start_thread(launch_with_no_region, executable));
+    fake_graph_wait();
+    tmr_pop("main");
+}
+
+TEST(loops_that_several_threads_launch_under_one_region_are_in_no_doubt) {
+    const tmr_profile *profile = RUN(loops_from_several_threads)->profile;
+    assert_laps(profile, "main/body/kernel", 12);
+    assert_int_equal(problems(profile, NULL), 0);
+}
+
 SCENARIO(loops_from_two_regions) {
     fake.shuffle_seed = 5;
     CUgraphExec executable = loop_after(getenv("OPENING") ? captured_in("opening") : fake_graph());

@@ -240,6 +240,22 @@ TEST(time_outside_all_regions_has_a_node_only_if_everything_is_traced) {
     assert_between(sum(run->profile, "(unplaced)", "gpu_idle"), 45 * MS, INFINITY);
 }
 
+SCENARIO(launches_that_are_not_traced) {
+    begin_live_run();
+    tmr_pop("run");
+    start_bundle("plain", "wall_clock");
+    launch();
+    tmr_push("between");
+    spin(20 * MS);
+    tmr_pop("between");
+    launch();
+    tmr_pop("plain");
+}
+
+TEST(a_gap_between_launches_that_are_not_traced_is_on_no_node) {
+    assert_absent(sum(RUN(launches_that_are_not_traced)->profile, "plain/between", "gpu_idle"));
+}
+
 static void take_turns(int laps) {
     tmr_bundle *bundles[] = {tmr_bundle_get("short", TRACED), tmr_bundle_get("long", TRACED)};
     for (int i = 0; i < laps; i++) {
@@ -308,6 +324,7 @@ SCENARIO(reset_in_a_gap) {
     begin_live_run();
     spin(20 * MS);
     launch();
+    spin(MS);
     tmr_pop("run");
     CHECK(tmr_reset() == TMR_OK);
     begin_run();
@@ -322,6 +339,65 @@ TEST(after_a_reset_the_span_begins_with_the_next_work) {
     assert_exactly(sum(profile, "run", "gpu_busy"), 2000);
     assert_idle_throughout(profile, "run/gap");
     assert_between(sum(profile, "run", "gpu_idle"), 0, sum(profile, "run", "wall_clock") - 4 * MS);
+}
+
+SCENARIO(reset_while_work_runs) {
+    begin_run();
+    CUpti_ActivityKernel9 earlier = launch_between("earlier", 1000, 9000);
+    fake_now = 2000;
+    CHECK(tmr_reset() == TMR_OK);
+    run_between("later", 3000, 4000);
+    run_between("later", 9500, 10000);
+    fake_record(&earlier, sizeof earlier);
+    tmr_pop("run");
+}
+
+TEST(work_from_before_a_reset_still_keeps_the_device_from_being_idle) {
+    const tmr_profile *profile = RUN(reset_while_work_runs)->profile;
+    assert_exactly(sum(profile, "run", "gpu_idle"), 500);
+    assert_null(find(profile, "run/earlier"));
+}
+
+/* By the snapshot, the copy is taken to be one of those that have no record. */
+SCENARIO(copy_that_outlasts_a_snapshot) {
+    begin_live_run();
+    start_bundle("upload", TRACED);
+    CUpti_ActivityMemcpy5 copy = {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_MEMCPY_KIND_DTOD,
+                                  .correlationId = fake_call("cuMemcpyDtoDAsync_v2", NULL, NULL)};
+    copy.start = fake_now + 1;
+    tmr_pop("upload");
+    IN_REGION("compute", (launch(), spin(1100 * MS), launch(), tmr_profile_free(snapshot())));
+    copy.end = fake_now;
+    fake_record(&copy, sizeof copy);
+    tmr_pop("run");
+}
+
+TEST(a_late_record_casts_doubt_on_the_regions_that_got_its_time_as_idle) {
+    assert_true(is_in_doubt(RUN(copy_that_outlasts_a_snapshot)->profile, "run/compute"));
+}
+
+static void *launch_and_take_laps(void *unused) {
+    launch();
+    for (int i = 0; i < 20000; i++)
+        lap("lap");
+    launch();
+    return unused;
+}
+
+SCENARIO(threads_that_end_while_a_kernel_runs) {
+    begin_live_run();
+    fake_launch_call("persistent");
+    double before = resident_bytes();
+    for (int i = 0; i < (SANITIZED ? 30 : 200); i++)
+        join(start_thread(launch_and_take_laps, NULL));
+    printf("%.0f", resident_bytes() - before);
+    tmr_pop("run");
+}
+
+TEST(threads_that_have_ended_keep_little_memory_while_a_record_is_awaited) {
+    const struct run *run = RUN(threads_that_end_while_a_kernel_runs);
+    assert_between(strtod(run->out, NULL), -INFINITY, SANITIZED ? INFINITY : 24 << 20);
+    assert_true(tmr_profile_has_flag(at(run->profile, "lap"), "estimated"));
 }
 
 /* ---- Copies ---- */

@@ -165,18 +165,22 @@ static void leave_the_window(void) {
     while (fake.traces_kernels);
 }
 
-/* The next window may open at any launch. Prints the name of one that missed it. */
-SCENARIO(rare_kernel) {
+/* The next window may open at any launch. Gives the name of a new kernel that has missed it. */
+static const char *launch_a_kernel_untimed(void) {
     static char names[100][32];
-    begin_run();
     size_t tries = 0;
     do {
         leave_the_window();
         (void)snprintf(names[tries], sizeof *names, "rare%zu", tries);
         launch(names[tries++], 1000);
     } while (fake.traces_kernels);
+    return names[tries - 1];
+}
+
+SCENARIO(rare_kernel) {
+    begin_run();
+    printf("run/%s", launch_a_kernel_untimed());
     tmr_pop("run");
-    printf("run/%s", names[tries - 1]);
 }
 
 TEST(a_kernel_that_was_never_timed_has_its_launch_and_no_time) {
@@ -202,6 +206,101 @@ TEST(a_long_pause_between_windows_is_idle_time_and_counts_once) {
     assert_between(sum(profile, "run/checkpoint", "gpu_idle"), 150 * MS,
                    1.01 * sum(profile, "run/checkpoint", "wall_clock"));
     assert_true(has_flag(profile, "run/checkpoint", "estimated"));
+}
+
+SCENARIO(pause_before_a_slow_free) {
+    begin_run();
+    for (int i = 0; i < 5; i++) {
+        leave_the_window();
+        IN_REGION("load", spin(80 * MS));
+        uint32_t correlation = fake_new_correlation();
+        fake_enter("cuMemFreeHost", correlation, NULL, NULL);
+        spin(2 * MS);
+        fake_exit("cuMemFreeHost", correlation, NULL, CUDA_SUCCESS);
+    }
+    launch("common", 1000);
+    tmr_pop("run");
+}
+
+TEST(a_slow_free_is_not_taken_for_a_sign_that_the_gpu_was_busy) {
+    const tmr_profile *profile = RUN(pause_before_a_slow_free, TENTH)->profile;
+    assert_near(sum(profile, "run/load", "gpu_idle"), sum(profile, "run/load", "wall_clock"), 0.25);
+}
+
+SCENARIO(pause_after_an_unknown_kernel) {
+    begin_run();
+    launch_a_kernel_untimed();
+    IN_REGION("host", spin(80 * MS));
+    launch("common", 1000);
+    tmr_pop("run");
+}
+
+TEST(a_pause_after_a_kernel_that_was_never_timed_is_in_doubt) {
+    const tmr_profile *profile = RUN(pause_after_an_unknown_kernel, TENTH)->profile;
+    assert_true(has_flag(profile, "run/host", "idle_in_doubt"));
+}
+
+SCENARIO(slow_start) {
+    begin_run();
+    launch("kernel", 1000);
+    IN_REGION("compile", spin(40 * MS));
+    for (int i = 0; i < 3000; i++)
+        launch("kernel", 200000);
+    tmr_pop("run");
+}
+
+TEST(the_beginning_is_timed_in_full_and_stands_only_for_itself) {
+    const tmr_profile *profile = RUN(slow_start, TENTH)->profile;
+    assert_near(sum(profile, "run/compile", "gpu_idle"), sum(profile, "run/compile", "wall_clock"),
+                0.1);
+}
+
+/* ---- Several devices and streams ---- */
+
+static void keep_busy(uintptr_t context, double nanoseconds) {
+    fake_context = context;
+    for (double end = now_ns() + nanoseconds; now_ns() < end;)
+        launch("kernel", 100000);
+}
+
+SCENARIO(devices_in_turn) {
+    double turn = strtod(getenv("TURN_MS"), NULL) * MS;
+    begin_run();
+    for (double end = now_ns() + 3000 * MS; now_ns() < end;) {
+        keep_busy(1, turn);
+        keep_busy(2, turn);
+    }
+    tmr_pop("run");
+}
+
+TEST(a_device_that_waits_while_another_gets_launches_is_idle) {
+    const tmr_profile *profile = RUN(devices_in_turn, TENTH, "TURN_MS=70")->profile;
+    double elapsed = sum(profile, "run", "wall_clock");
+    assert_between(sum(profile, "run", "gpu_idle"), 0.8 * elapsed, 2 * elapsed);
+
+    profile = RUN(devices_in_turn, "TMR_GPU_TIMED_SHARE=30%", "TURN_MS=35")->profile;
+    elapsed = sum(profile, "run", "wall_clock");
+    assert_between(sum(profile, "run", "gpu_idle"), 0.5 * elapsed, 2 * elapsed);
+}
+
+SCENARIO(short_kernels_beside_a_long_one) {
+    begin_run();
+    for (int i = 0; i < 40; i++) {
+        double end = now_ns() + 39 * MS;
+        fake_launch_in(7, "long", 40 * MS);
+        start_bundle("overlapped", TRACED);
+        for (; now_ns() < end; spin(0.2 * MS))
+            launch("short", 1000);
+        tmr_pop("overlapped");
+        IN_REGION("host", spin(20 * MS));
+    }
+    tmr_pop("run");
+}
+
+TEST(gaps_beside_untimed_work_on_another_stream_are_not_idle_time) {
+    const tmr_profile *profile = RUN(short_kernels_beside_a_long_one, TENTH)->profile;
+    assert_false(sum(profile, "run/overlapped", "gpu_idle") >
+                 0.2 * sum(profile, "run/overlapped", "wall_clock"));
 }
 
 SCENARIO(graphs_between_windows) {

@@ -277,6 +277,7 @@ SCENARIO(cupti_fails) {
     start_bundle("after", TRACED);
     fake_launch("kernel", 10);
     tmr_pop("after");
+    lap("untraced");
     tmr_finalize();
     CHECK(fake.context_waits == 0);
 }
@@ -290,6 +291,7 @@ TEST(after_a_fatal_error_cupti_is_left_alone_and_the_program_runs_on) {
     assert_contains(run->err, "CUPTI failed: it broke");
     assert_false(tmr_profile_has_flag(at(run->profile, "before"), "partial"));
     assert_true(tmr_profile_has_flag(at(run->profile, "after"), "partial"));
+    assert_false(tmr_profile_has_flag(at(run->profile, "untraced"), "partial"));
 }
 
 SCENARIO(slot_is_taken) {

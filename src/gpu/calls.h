@@ -32,6 +32,11 @@ struct decoded_call {
     uint64_t bytes, address;
 };
 
+/* Devices past these are taken for the last one. */
+enum {
+    MOST_CALLING_DEVICES = 64
+};
+
 struct gpu_call;
 typedef void argument_decoder(const struct gpu_call *call, struct decoded_call *out);
 
@@ -39,7 +44,8 @@ struct gpu_call {
     enum gpu_call_kind kind;
     uint32_t correlation; /* the id that its records will have */
     uint32_t context_id;
-    void *context; /* the driver's handle; NULL if the thread has none */
+    void *context;   /* the driver's handle; NULL if the thread has none */
+    unsigned device; /* the context's, or 0 if that is not known */
     const char *function;
     bool own; /* made for tmr, not by the program */
     bool has_returned;
@@ -73,6 +79,12 @@ static inline void call_decode(const struct gpu_call *call, struct decoded_call 
 struct gpu_wait {
     const char *function; /* without a suffix such as _v2; it lasts only as long as the hook */
     uint64_t nanoseconds;
+    unsigned device;
+    enum wait_reason {
+        WAIT_FOR_DEVICE,
+        WAIT_FOR_STREAM, /* or for an event or a copy */
+        WAIT_IN_FREE
+    } reason;
 };
 
 /* Where memory is: on the device of that index, or pinned on the host. */

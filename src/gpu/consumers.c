@@ -50,9 +50,15 @@ void launch_copy(struct launch *to, const struct launch *from) {
 }
 
 bool launches_are_alike(const struct launch *launch, const struct launch *other) {
-    return launch->region == other->region && launch->size == other->size &&
-           memcmp((const char *)(launch + 1), (const char *)(other + 1),
-                  launch->size - sizeof *launch) == 0;
+    if (launch->region != other->region || launch->size != other->size)
+        return false;
+    FOR_EACH_CONSUMER(each) {
+        const void *scratch = scratch_of(launch, each);
+        if (scratch && memcmp(scratch, scratch_of(other, each),
+                              each->scratch_size - each->incidental_size) != 0)
+            return false;
+    }
+    return true;
 }
 
 void launch_reset(struct launch *launch) {

@@ -35,9 +35,10 @@ struct launch {
 
 /* Any hook may be NULL. */
 struct trace_consumer {
-    /* Aligned to 8 bytes, and zeros at first. Launches of a graph whose scratch bytes are all equal
-     * may stand in for each other, so leave padding as it is. */
-    size_t scratch_size;
+    /* Aligned to 8 bytes, and zeros at first. Launches of a graph whose scratch bytes are equal,
+     * but for the incidental ones at the end, may stand in for each other. So leave padding as it
+     * is. */
+    size_t scratch_size, incidental_size;
     bool outlasts_reset; /* or else tracer_reset() clears its scratch bytes */
     bool wants_strays;   /* records whose call is unknown get nodes, below "(unplaced)" */
 

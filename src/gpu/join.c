@@ -4,6 +4,7 @@
 #include "gpu/graph_nodes.h"
 #include "gpu/launches.h"
 #include "gpu/nodes.h"
+#include "gpu/windows.h"
 
 #include <stdlib.h>
 
@@ -107,9 +108,9 @@ static void deliver(struct gpu_record *record, bool can_wait) {
     if (record->graph_node)
         record->captured_in =
             graph_node_region(record->graph_node, launch ? launch->entered : GRAPH_NOW);
-    tmr_node *region = launch                    ? launch->region
-                       : consumers_want_strays() ? tmr_node_unplaced()
-                                                 : NULL;
+    /* A launch that meets the opening of a window gets a record, though it counts as untimed. */
+    bool is_stray = !launch && consumers_want_strays() && !windows_are_in_use();
+    tmr_node *region = launch ? launch->region : is_stray ? tmr_node_unplaced() : NULL;
     if (region)
         record->node = gpu_node_count_record(region, record);
     tell_completed(launch, record);

@@ -8,20 +8,20 @@
 #include <stdio.h>
 
 /* All that decides a node. Records come by the million, so each is worked out once. */
-struct site_key {
+struct node_key {
     tmr_node *region, *captured_in;
     const char *name; /* the record's, whose address tells it from others */
 };
 
-struct site {
-    struct site_key key;
+struct known_node {
+    struct node_key key;
     tmr_node *node;
     struct gpu_shape shape; /* the last that went into its attributes */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena arena;
-static struct index sites;
+static struct index known_nodes;
 static THREAD_LOCAL bool record_is_expected;
 
 /* ---- Graphs ---- */
@@ -73,36 +73,36 @@ static void warn_of_hidden_work(tmr_node *node) {
                   tmr_node_label(node));
 }
 
-/* ---- Sites ---- */
+/* ---- Nodes that are known ---- */
 
 static uint32_t hash_of(const void *item) {
-    const struct site_key *key = item;
+    const struct node_key *key = item;
     return hash_pointer(key->region) ^ 3 * hash_pointer(key->captured_in) ^
            5 * hash_pointer(key->name);
 }
 
-static bool has_key(const void *site, const void *key) {
-    return memcmp(site, key, sizeof(struct site_key)) == 0;
+static bool has_key(const void *known, const void *key) {
+    return memcmp(known, key, sizeof(struct node_key)) == 0;
 }
 
 /* Gives the node if it is known, and says whether it has this shape's attributes already. */
-static tmr_node *recall(const struct site_key *key, const struct gpu_shape *shape,
+static tmr_node *recall(const struct node_key *key, const struct gpu_shape *shape,
                         bool *described) {
     HOLD_MUTEX(&lock);
-    struct site *site = index_find(&sites, hash_of(key), has_key, key);
-    if (!site)
+    struct known_node *known = index_find(&known_nodes, hash_of(key), has_key, key);
+    if (!known)
         return NULL;
-    *described = memcmp(&site->shape, shape, sizeof *shape) == 0;
-    site->shape = *shape;
-    return site->node;
+    *described = memcmp(&known->shape, shape, sizeof *shape) == 0;
+    known->shape = *shape;
+    return known->node;
 }
 
-static void remember(const struct site *site) {
+static void remember(const struct known_node *known) {
     HOLD_MUTEX(&lock);
-    struct site *copy = ARENA_NEW(&arena, struct site);
+    struct known_node *copy = ARENA_NEW(&arena, struct known_node);
     if (copy) {
-        *copy = *site;
-        (void)index_add(&sites, copy, hash_of);
+        *copy = *known;
+        (void)index_add(&known_nodes, copy, hash_of);
     }
 }
 
@@ -116,11 +116,11 @@ static tmr_node *make_node(tmr_node *region, const struct gpu_record *record) {
 /* ---- Laps ---- */
 
 tmr_node *gpu_node_count_record(tmr_node *region, const struct gpu_record *record) {
-    struct site_key key = {region, record->captured_in, record->name};
+    struct node_key key = {region, record->captured_in, record->name};
     bool described = false;
     tmr_node *node = recall(&key, &record->shape, &described);
     if (!node && (node = make_node(region, record)))
-        remember(&(struct site){key, node, record->shape});
+        remember(&(struct known_node){key, node, record->shape});
     if (!node) {
         tmr_node_flag(region, "partial");
         return NULL;
@@ -148,6 +148,6 @@ void gpu_node_count_call(tmr_node *node) {
 
 void gpu_nodes_forget(void) {
     HOLD_MUTEX(&lock);
-    index_release(&sites);
+    index_release(&known_nodes);
     arena_release(&arena);
 }

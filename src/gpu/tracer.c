@@ -159,6 +159,7 @@ void tracer_reset(void) {
         bodies_reset();
     }
     gpu_nodes_forget();
+    windows_restart();
 }
 
 void tracer_finish(void) {

@@ -67,6 +67,7 @@ CUpti_ActivityKernel9 fake_kernel(uint32_t correlation, const char *symbol, uint
 /* A launch alone, and one with its record. */
 uint32_t fake_launch_call(const char *symbol);
 void fake_launch(const char *symbol, uint64_t nanoseconds);
+void fake_launch_in(uintptr_t stream, const char *symbol, uint64_t nanoseconds);
 
 /* A launch during a capture, which makes this node of a graph. */
 void fake_capture(const char *symbol, uint64_t node);

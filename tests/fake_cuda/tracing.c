@@ -329,12 +329,10 @@ CUpti_ActivityKernel9 fake_kernel(uint32_t correlation, const char *symbol, uint
                                    .blockZ = 1};
 }
 
-static _Thread_local bool was_replayed;
-
 uint32_t fake_call(const char *function, const void *params, const char *symbol) {
     uint32_t correlation = fake_new_correlation();
     fake_enter(function, correlation, params, symbol);
-    was_replayed = (symbol || strstr(function, "Graph")) && fake_count_launch();
+    bool was_replayed = (symbol || strstr(function, "Graph")) && fake_count_launch();
     CHECK(symbol || !was_replayed);
     fake_exit(function, correlation, params, CUDA_SUCCESS);
     return correlation;
@@ -351,9 +349,18 @@ void fake_capture(const char *symbol, uint64_t node) {
     fake_exit("cuLaunchKernel", correlation, NULL, CUDA_SUCCESS);
 }
 
-void fake_launch(const char *symbol, uint64_t nanoseconds) {
-    CUpti_ActivityKernel9 kernel = fake_kernel(fake_launch_call(symbol), symbol, nanoseconds);
+void fake_launch_in(uintptr_t stream, const char *symbol, uint64_t nanoseconds) {
+    const cuLaunchKernel_params params = {.hStream = as_handle(stream)};
+    uint32_t correlation = fake_new_correlation();
+    fake_enter("cuLaunchKernel", correlation, &params, symbol);
+    bool was_replayed = fake_count_launch();
+    CUpti_ActivityKernel9 kernel = fake_kernel(correlation, symbol, nanoseconds);
     if (was_replayed)
         kernel.start = kernel.end = 0;
-    fake_record(&kernel, sizeof kernel);
+    fake_record(&kernel, sizeof kernel); /* once the call has returned, records may be turned off */
+    fake_exit("cuLaunchKernel", correlation, &params, CUDA_SUCCESS);
+}
+
+void fake_launch(const char *symbol, uint64_t nanoseconds) {
+    fake_launch_in(0, symbol, nanoseconds);
 }

@@ -1,11 +1,13 @@
 /* Kernels, copies and memsets, as children of the region that launched them. A region itself costs
  * no CUPTI call.
  *
- * This file follows launches to their records. From those, occupancy.h finds busy and idle time,
+ * This file follows launches to their records. From those, settling.h finds busy and idle time,
  * and estimates.h makes up for the launches that were not timed. */
 #include "components/builtin.h"
 #include "components/cupti_activity/allocations.h"
-#include "components/cupti_activity/occupancy.h"
+#include "components/cupti_activity/forecast.h"
+#include "components/cupti_activity/settling.h"
+#include "components/cupti_activity/traced_region.h"
 #include "components/cupti_activity/untimed.h"
 #include "components/cupti_activity/waits.h"
 #include "components/gpu_settings.h"
@@ -29,10 +31,13 @@ static struct {
 
 /* A launch's scratch bytes. Another consumer may be the one that has given it a region. */
 struct request {
-    struct trail *trail;
     struct site *site;
     bool is_described; /* false after a reset */
-    bool is_traced, is_adopted, is_witness;
+    bool is_traced, is_adopted, is_witness, is_sampled;
+
+    /* These say nothing of where its records belong. */
+    struct trail *trail;
+    uint64_t unseen_until;
 };
 
 static bool is_traced(const struct request *request) {
@@ -44,14 +49,16 @@ static bool is_traced_kernel(const struct launch *launch, const struct request *
 }
 
 static tmr_node *describe(const struct gpu_call *call, void *scratch) {
-    if (trails_take_flush_request() || occupancy_take_flush_request()) {
+    if (trails_take_flush_request() || settling_take_flush_request()) {
         tracer_flush();
-        occupancy_settle();
+        settling_advance();
     }
     struct request *request = scratch;
     request->is_described = true;
     request->trail = trail_note_launch();
-    if ((request->is_witness = windows_role_of_call() == WITNESS))
+    request->unseen_until = timed_share < WHOLE_SHARE ? forecast_others_unseen_until() : 0;
+    request->is_sampled = windows_timing_of_call().is_sampled;
+    if ((request->is_witness = windows_timing_of_call().role == WITNESS))
         return NULL;
     tmr_node *requester = NULL;
     tmr_node *region = tmr_locate_work(ACTIVITY, &requester);
@@ -65,7 +72,7 @@ static tmr_node *describe(const struct gpu_call *call, void *scratch) {
 /* The device ran work of which tmr may never hear. */
 static void doubt_idle_time(const struct launch *launch, const struct request *request) {
     if (request && request->is_described && launch->entered > 0)
-        occupancy_doubt(launch->entered);
+        settling_doubt(launch->entered);
 }
 
 static void on_withdrawn(const struct launch *launch, const void *request) {
@@ -147,9 +154,12 @@ static void record_traced(const struct launch *launch, const struct request *req
     record_lap(record->node, launch, record);
 }
 
-static void add_to_sample(struct site *site, tmr_node *node, const struct launch *launch,
-                          const struct gpu_record *record) {
-    estimates_count_record(site, node, !launch->has_records);
+static void add_to_sample(const struct request *request, tmr_node *node,
+                          const struct launch *launch, const struct gpu_record *record) {
+    struct site *site = request->site;
+    if (!launch->has_records)
+        estimates_count_timed(site, request->is_sampled);
+    estimates_count_record(site, node);
     if (record->kind != CALL_KERNEL)
         estimates_add(site, node, GPU_BYTES, (double)record->bytes);
     if (record->start > 0)
@@ -168,24 +178,35 @@ static void add_to_device(tmr_node *node, const struct launch *launch,
                           const struct request *request, const struct gpu_record *record) {
     if (record->start == 0 && launch)
         doubt_idle_time(launch, request);
-    if (record->start > 0)
-        occupancy_add(&(struct work){
-            record->start, record->end, node, launch && request->is_traced ? launch->region : NULL,
-            request->trail, request->site, regions_ahead(launch, record),
-            launch ? launch->window : 0, (uint16_t)record->shape.device, request->is_witness});
+    if (record->start == 0)
+        return;
+    settling_add(&(struct device_work){
+        .start = record->start,
+        .end = record->end,
+        .node = node,
+        .region = launch && request->is_traced ? launch->region : NULL,
+        .trail = request->trail,
+        .site = request->site,
+        .regions_ahead = regions_ahead(launch, record),
+        .unseen_until = request->unseen_until,
+        .window = launch && !record->in_body ? launch->window : ANY_WINDOW,
+        .device = (uint16_t)record->shape.device,
+        .is_witness = request->is_witness,
+        .is_sampled = request->is_sampled,
+    });
 }
 
 static void on_completed(const struct launch *launch, const void *scratch,
                          const struct gpu_record *record) {
-    const struct request stray = {.is_described = record->node != NULL, .is_traced = true};
-    const struct request *request = launch ? scratch : &stray;
-    if (!request || !request->is_described)
+    static const struct request stray = {.is_traced = true}, none;
+    if (!launch && !record->node)
         return;
+    const struct request *request = !launch ? &stray : scratch ? scratch : &none;
     tmr_node *node = request->is_traced ? record->node : NULL;
     if (request->is_traced)
         record_traced(launch, request, record);
     if (launch && request->site)
-        add_to_sample(request->site, node, launch, record);
+        add_to_sample(request, node, launch, record);
     add_to_device(node, launch, request, record);
 }
 
@@ -196,9 +217,10 @@ static void flag_as_partial(tmr_node *region) {
         tmr_node_flag(region, "partial");
 }
 
-static OUT_OF_LINE void flag_after_failure(tmr_node *region) {
+/* The thread's trail has ended in the region that was open at the failure. */
+static OUT_OF_LINE void flag_after_failure(void) {
     flag_as_partial(trail_last_region());
-    flag_as_partial(region);
+    flag_as_partial(traced_region());
 }
 
 static void on_region_changed(void *unused, tmr_node *region, int is_left_out, uint64_t time) {
@@ -206,7 +228,7 @@ static void on_region_changed(void *unused, tmr_node *region, int is_left_out, u
     if (LIKELY(phase == GPU_USABLE))
         trail_add_stay(is_left_out ? LEFT_OUT : region, time);
     else if (phase == GPU_FAILED)
-        flag_after_failure(region);
+        flag_after_failure();
 }
 
 /* ---- Before a snapshot ---- */
@@ -227,11 +249,10 @@ static void publish(bool final) {
     if (!tracing)
         return;
     if (gpu_phase == GPU_FAILED)
-        flag_after_failure(tmr_locate_work(NULL, NULL));
-    occupancy_settle();
+        flag_after_failure();
+    settling_advance();
     if (timed_share < WHOLE_SHARE)
-        tmr_tally("gpu_estimated",
-                  estimates_record(untimed_device_time(occupancy_count_devices()), final));
+        tmr_tally("gpu_estimated", estimates_record(forecast_device_time(), final));
     publish_tally(final);
     allocations_publish_peaks();
 }
@@ -241,6 +262,8 @@ static void publish(bool final) {
 static const char *start_tracing(void) {
     static struct trace_consumer consumer = {
         .scratch_size = sizeof(struct request),
+        .incidental_size = sizeof(struct request) - offsetof(struct request, trail),
+        .wants_strays = true,
         .takes_windows = true,
         .describe = describe,
         .withdrawn = on_withdrawn,
@@ -249,8 +272,6 @@ static const char *start_tracing(void) {
         .lost = on_lost,
         .doubtful = on_doubtful,
     };
-    /* A launch that meets the opening of a window gets a record, though it counts as untimed. */
-    consumer.wants_strays = timed_share == WHOLE_SHARE;
     const char *why_not = gpu_trace(&consumer);
     if (why_not)
         return why_not;
@@ -282,8 +303,9 @@ static void flush(void *context) {
 
 static void reset(void *context) {
     tracer_reset();
-    occupancy_reset();
-    untimed_reset();
+    settling_reset(tracing && gpu_is_usable() ? gpu_backend()->now() : 0);
+    estimates_reset();
+    forecast_reset();
     allocations_reset();
     tally.traced = tally.timed = tally.invalid = tally.lost = 0;
     tally.dropped_by_cupti = tally.kernels_lost = 0;

@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* Estimates of idle time that must shrink below this to fit the run are in doubt. */
+#define LEAST_SOUND_FACTOR 0.8
+
 struct site_key {
     tmr_node *region;
     const char *name; /* the kernel's or the call's, whose address tells it from others */
@@ -15,10 +18,10 @@ struct site_key {
 
 struct site {
     struct site_key key;
-    _Atomic uint64_t untimed, usual_busy_time;
-    _Atomic bool is_adopted;
-    struct account *kernel; /* a kernel's node is known even if it is never timed */
-    uint64_t timed;
+    _Atomic uint64_t untimed, usual_time;
+    _Atomic bool is_adopted, expects_record;
+    struct account *kernel;  /* a kernel's node is known even if it is never timed */
+    uint64_t timed, sampled; /* the second are those of the first that were timed by chance */
     struct site *next;
 };
 
@@ -40,8 +43,8 @@ struct account {
     struct account *next;
 };
 
-static struct site the_certain, pauses;
-struct site *const SITE_OF_THE_CERTAIN = &the_certain;
+static struct site unscaled, pauses;
+struct site *const SITE_UNSCALED = &unscaled;
 struct site *const SITE_OF_PAUSES = &pauses;
 
 /* Sites are found and counted without it. Nothing is freed, since launches point to their sites. */
@@ -93,13 +96,11 @@ static struct site *add_site(const struct site_key *key, const tmr_kernel *kerne
     return index_add(&sites, site, hash_of_site) ? all_sites = site : NULL;
 }
 
-struct site *estimates_find_site(const struct gpu_call *call, tmr_node *region) {
-    if (call->kind == CALL_GRAPH)
-        return &the_certain;
-    struct decoded_call decoded;
-    call_decode(call, &decoded);
-    const tmr_kernel *kernel = decoded.call.kernel;
-    uint64_t bytes = decoded.call.bytes ? *decoded.call.bytes : 0;
+struct site *estimates_find_site(const tmr_gpu_call *call, tmr_node *region) {
+    if (call->kind == TMR_GPU_GRAPH)
+        return &unscaled;
+    const tmr_kernel *kernel = call->kernel;
+    uint64_t bytes = call->bytes ? *call->bytes : 0;
     struct site_key key = {region, kernel ? kernel->name : call->function,
                            bytes ? 64 - (uint64_t)__builtin_clzll(bytes) : 0};
     struct site *site = index_find(&sites, hash_of_site(&key), is_site, &key);
@@ -114,14 +115,29 @@ void estimates_count_untimed(struct site *site, bool is_adopted) {
         store_relaxed(&site->is_adopted, true);
 }
 
+/* A copy may rightly have no record. */
+void estimates_expect_record(struct site *site) {
+    if (site->kernel)
+        store_relaxed(&site->expects_record, true);
+}
+
+bool estimates_await_first_time(const struct site *site) {
+    return load_relaxed(&site->expects_record) && !estimates_usual_time(site);
+}
+
+void estimates_count_timed(struct site *site, bool is_sampled) {
+    HOLD_MUTEX(&lock);
+    site->timed++;
+    site->sampled += is_sampled;
+}
+
 static struct account *account_of_work(struct site *site, tmr_node *node) {
     return site->kernel ? site->kernel : account_of(site, node);
 }
 
-void estimates_count_record(struct site *site, tmr_node *node, bool is_first_of_launch) {
+void estimates_count_record(struct site *site, tmr_node *node) {
     HOLD_MUTEX(&lock);
     struct account *account = account_of_work(site, node);
-    site->timed += is_first_of_launch;
     if (account)
         account->books.timed_laps++;
 }
@@ -135,20 +151,18 @@ void estimates_add(struct site *site, tmr_node *node, enum work_metric metric, d
     struct entry *entry = &account->books.entries[metric];
     entry->sum += amount;
     entry->count++;
-    if (metric == GPU_BUSY && site != &the_certain)
-        store_relaxed(&site->usual_busy_time, (uint64_t)(entry->sum / (double)entry->count));
+    if (metric == GPU_TIME && site != &unscaled)
+        store_relaxed(&site->usual_time, (uint64_t)(entry->sum / (double)entry->count));
 }
 
-uint64_t estimates_usual_busy_time(const struct site *site) {
-    return load_relaxed(&site->usual_busy_time);
+uint64_t estimates_usual_time(const struct site *site) {
+    return load_relaxed(&site->usual_time);
 }
 
 /* ---- Estimating, with the lock held ---- */
 
-static double untimed_for_each_timed(const struct site *site) {
-    if (site == &pauses)
-        return 1;
-    return site->timed > 0 ? (double)site->untimed / (double)site->timed : 0;
+static double untimed_for_each(const struct site *site, uint64_t launches) {
+    return launches > 0 ? (double)site->untimed / (double)launches : 0;
 }
 
 static void add_laps(struct account *account) {
@@ -157,7 +171,7 @@ static void add_laps(struct account *account) {
     uint64_t laps =
         account == site->kernel
             ? site->untimed
-            : (uint64_t)llround((double)books->timed_laps * untimed_for_each_timed(site));
+            : (uint64_t)llround((double)books->timed_laps * untimed_for_each(site, site->timed));
     if (laps <= books->added_laps)
         return;
     if (account->key.node)
@@ -170,8 +184,9 @@ static void add_laps(struct account *account) {
 /* For the untimed launches. */
 static double estimate(const struct account *account, enum work_metric metric) {
     const struct entry *entry = &account->books.entries[metric];
+    const struct site *site = account->key.site;
     if (metric == GPU_IDLE)
-        return entry->sum * untimed_for_each_timed(account->key.site);
+        return entry->sum * (site == &pauses ? 1 : untimed_for_each(site, site->sampled));
     return entry->count > 0 ? entry->sum / (double)entry->count * (double)account->books.added_laps
                             : 0;
 }
@@ -216,7 +231,7 @@ static void record_account(struct account *account, const double *factors) {
         flag_path(account->key.node);
 }
 
-/* A gap cannot be taken back, so it waits until no window can come any more. */
+/* A mark of missing time cannot be taken back, so it waits until no window can come any more. */
 static void mark_never_timed(const struct site *site, bool is_end) {
     tmr_node *node = site->kernel ? site->kernel->key.node : site->key.region;
     flag_path(node);
@@ -237,9 +252,13 @@ uint64_t estimates_record(struct device_time limits, bool is_end) {
     double factors[] = {[GPU_TIME] = 1, [GPU_BYTES] = 1, [GPU_BUSY] = 1, [GPU_IDLE] = 1};
     factors[GPU_BUSY] = fit(GPU_BUSY, limits.until_now, &taken);
     factors[GPU_IDLE] = fit(GPU_IDLE, limits.until_last_work, &taken);
-    for (struct account *account = all_accounts; account; account = account->next)
+    bool is_unsound = is_end && factors[GPU_IDLE] < LEAST_SOUND_FACTOR;
+    for (struct account *account = all_accounts; account; account = account->next) {
         if (account->key.node)
             record_account(account, factors);
+        if (account->key.node && is_unsound && estimate(account, GPU_IDLE) > 0)
+            tmr_node_flag(account->key.node, IDLE_IN_DOUBT);
+    }
 
     uint64_t untimed = 0;
     for (const struct site *site = all_sites; site; site = site->next) {
@@ -256,7 +275,7 @@ void estimates_reset(void) {
     for (struct account *account = all_accounts; account; account = account->next)
         account->books = (struct books){0};
     for (struct site *site = all_sites; site; site = site->next) {
-        site->untimed = site->timed = 0;
-        site->is_adopted = false;
+        site->untimed = site->timed = site->sampled = 0;
+        site->is_adopted = site->expects_record = false;
     }
 }

@@ -8,33 +8,39 @@
 #define TMR_COMPONENTS_CUPTI_ACTIVITY_ESTIMATES_H
 
 #include "components/cupti_activity/metrics.h"
-#include "gpu/calls.h"
-#include "support/clock.h"
-
-/* Gaps this long are too few for a sample to stand for them: see untimed.c. */
-#define LONG_PAUSE (50 * MILLISECOND)
+#include "gpu/windows.h"
 
 struct site;
 
-/* For graphs and long gaps, whose times stand only for themselves. */
-extern struct site *const SITE_OF_THE_CERTAIN;
+/* For times that stand only for themselves: those of graphs, and gaps that are long or were not
+ * timed by chance. */
+extern struct site *const SITE_UNSCALED;
 
 /* For long gaps that were not timed but inferred, and so have not been recorded. */
 extern struct site *const SITE_OF_PAUSES;
 
 /* The region is NULL if the call is not traced. Gives NULL if memory runs out. */
-struct site *estimates_find_site(const struct gpu_call *call, tmr_node *region);
+struct site *estimates_find_site(const tmr_gpu_call *call, tmr_node *region);
 
 void estimates_count_untimed(struct site *site, bool is_adopted);
 
-/* For each record of a timed launch. Here and below, the node may be NULL. */
-void estimates_count_record(struct site *site, tmr_node *node, bool is_first_of_launch);
+/* After a timed launch. */
+void estimates_expect_record(struct site *site);
+
+/* Whether a kernel has been timed, but no record of it has come yet. */
+bool estimates_await_first_time(const struct site *site);
+
+/* For the first record of a timed launch. */
+void estimates_count_timed(struct site *site, bool is_sampled);
+
+/* For each of its records. Here and below, the node may be NULL. */
+void estimates_count_record(struct site *site, tmr_node *node);
 
 /* For any but GPU_LATENCY. */
 void estimates_add(struct site *site, tmr_node *node, enum work_metric metric, double amount);
 
-/* How long one of its launches keeps a device busy, for all that is known; 0 at first. */
-uint64_t estimates_usual_busy_time(const struct site *site);
+/* The mean gpu_time of its launches; 0 until one is known. */
+uint64_t estimates_usual_time(const struct site *site);
 
 /* The devices' time, added up, from the first launch: busy and idle time can be no more. */
 struct device_time {

@@ -73,7 +73,7 @@ static void add_stay(void *context, tmr_node *place, uint64_t nanoseconds, bool 
     if (nanoseconds == 0)
         return;
     tmr_node *node = place == LEFT_OUT ? NULL : place;
-    if (!place && gap->region)
+    if (!place)
         node = node_for_outside(gap, nanoseconds);
     struct idle_sum *slots = addition->sums->slots;
     struct idle_sum *sum = &slots[(hash_pointer(node) ^ 3 * hash_pointer(gap->site)) %
@@ -96,6 +96,16 @@ void idle_add(struct idle_sums *sums, const struct gap *gap) {
     trail_visit(gap->trail,
                 &(struct trail_query){gap->from, gap->to, sums->borrows_main, gap->region, add_stay,
                                       &(struct addition){sums, gap}});
+}
+
+static void doubt_stay(void *unused, tmr_node *place, uint64_t nanoseconds, bool is_rough) {
+    if (place && place != LEFT_OUT)
+        tmr_node_flag(place, IDLE_IN_DOUBT);
+}
+
+void idle_doubt(const struct idle_sums *sums, const struct gap *gap) {
+    trail_visit(gap->trail, &(struct trail_query){gap->from, gap->to, sums->borrows_main,
+                                                  gap->region, doubt_stay});
 }
 
 void idle_end(struct idle_sums *sums) {

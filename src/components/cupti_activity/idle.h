@@ -5,12 +5,10 @@
 #include "components/cupti_activity/estimates.h"
 #include "components/cupti_activity/trails.h"
 
-#define IDLE_IN_DOUBT "idle_in_doubt"
-
 struct gap {
     uint64_t from, to;   /* by the clock that regions use */
     struct trail *trail; /* of the thread that ended it */
-    tmr_node *region;    /* of the launch that did; NULL if that is not traced */
+    tmr_node *region;    /* of the launch that did, or else of the one before the gap */
     struct site *site;   /* which it counts for; NULL while all launches are timed */
     bool is_in_doubt;    /* work whose record is missing may have run in it */
 };
@@ -28,6 +26,9 @@ struct idle_sums {
 
 void idle_begin(struct idle_sums *sums);
 void idle_add(struct idle_sums *sums, const struct gap *gap);
+
+/* Flags the regions that the gap's thread was in: work has turned up that ran then. */
+void idle_doubt(const struct idle_sums *sums, const struct gap *gap);
 
 /* Records them. */
 void idle_end(struct idle_sums *sums);

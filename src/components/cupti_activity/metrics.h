@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <tmr/component.h>
 
+#define IDLE_IN_DOUBT "idle_in_doubt" /* a flag */
+
 enum work_metric {
     GPU_TIME,
     GPU_BYTES,

@@ -10,7 +10,7 @@ enum {
 };
 
 struct running {
-    struct work work;
+    struct device_work work;
     double share_before;
 };
 
@@ -50,7 +50,7 @@ static struct running pop(struct overlap *overlap) {
 
 /* ---- Busy time ---- */
 
-static void record_busy(const struct work *work, double nanoseconds) {
+static void record_busy(const struct device_work *work, double nanoseconds) {
     if (work->node)
         tmr_node_record(work->node, work_metrics[GPU_BUSY], nanoseconds);
     if (work->site)
@@ -78,27 +78,48 @@ void overlap_advance(struct overlap *overlap, uint64_t time) {
 
 /* ---- Gaps ---- */
 
+/* Whether no launch between the two went untimed. */
+static bool are_in_one_window(const struct device_work *before, const struct device_work *after) {
+    return before->window == after->window || before->window == ANY_WINDOW ||
+           after->window == ANY_WINDOW;
+}
+
 /* Where only some launches are timed, a gap is part of the sample if the work before it is. */
-static void add_gap(const struct work *before, const struct work *after, uint64_t from,
-                    bool is_in_doubt, struct idle_sums *sums) {
-    if (before->is_witness || before->window != after->window)
+static void add_gap(const struct device_work *before, const struct device_work *after,
+                    uint64_t from, bool is_in_doubt, struct idle_sums *sums) {
+    struct gap gap = {from + after->regions_ahead,
+                      after->start + after->regions_ahead,
+                      after->trail,
+                      after->region ? after->region : before->region,
+                      before->site,
+                      is_in_doubt};
+    if (!gap.region || before->is_witness || !are_in_one_window(before, after))
         return;
-    bool is_long = after->start - from >= LONG_PAUSE;
-    idle_add(sums, &(struct gap){from + after->regions_ahead, after->start + after->regions_ahead,
-                                 after->trail, after->region,
-                                 before->site && is_long ? SITE_OF_THE_CERTAIN : before->site,
-                                 is_in_doubt});
+    if (after->unseen_until > 0 && gap.from < after->unseen_until + LONG_PAUSE) {
+        gap.from = gap.from > after->unseen_until ? gap.from : after->unseen_until;
+        gap.is_in_doubt = true;
+    }
+    if (gap.site && (!before->is_sampled || gap.to >= gap.from + LONG_PAUSE))
+        gap.site = SITE_UNSCALED;
+    if (gap.from < gap.to)
+        idle_add(sums, &gap);
 }
 
-/* Some of its time has gone to other work or to a gap already. */
-static void flag_as_late(const struct work *work) {
-    if (!work->node)
-        return;
-    tmr_node_record_gap(work->node, work_metrics[GPU_BUSY]);
-    tmr_node_flag(work->region ? work->region : work->node, IDLE_IN_DOUBT);
+/* Some of its time has gone to other work, or to gaps. Those were probably ended by its own thread,
+ * or by that of the latest work. */
+static void flag_as_late(const struct overlap *overlap, const struct device_work *work,
+                         const struct idle_sums *sums) {
+    if (work->node)
+        tmr_node_record_gap(work->node, work_metrics[GPU_BUSY]);
+    uint64_t end = work->end < overlap->now ? work->end : overlap->now;
+    struct gap gap = {work->start + work->regions_ahead, end + work->regions_ahead, work->trail,
+                      work->region};
+    idle_doubt(sums, &gap);
+    gap.trail = overlap->last_ended.trail;
+    idle_doubt(sums, &gap);
 }
 
-void overlap_begin(struct overlap *overlap, const struct work *work, uint64_t doubt_since,
+void overlap_begin(struct overlap *overlap, const struct device_work *work, uint64_t doubt_since,
                    struct idle_sums *sums) {
     if (overlap->count == MOST_RUNNING)
         overlap_advance(overlap, overlap->running->work.end);
@@ -109,11 +130,11 @@ void overlap_begin(struct overlap *overlap, const struct work *work, uint64_t do
         overlap->now = work->start;
     }
     if (work->start + CLOCK_ERROR < overlap->now)
-        flag_as_late(work);
+        flag_as_late(overlap, work, sums);
     if (work->end < overlap->now)
         record_busy(work, 0);
     else if (!push(overlap, &(struct running){*work, overlap->share}))
-        flag_as_late(work);
+        flag_as_late(overlap, work, sums);
 }
 
 void overlap_release(struct overlap *overlap) {

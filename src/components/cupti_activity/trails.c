@@ -14,6 +14,7 @@ enum {
     MOST_STAYS = 1 << 17,
     MOST_SPARE_STAYS = 1 << 11, /* of a thread that has not launched, and may never */
     STAYS_PER_FLUSH = MOST_STAYS / 4,
+    MOST_ENDED_STAYS = 2 * MOST_STAYS, /* of all threads that have ended, in full detail */
     FINEST = 256
 };
 
@@ -24,7 +25,7 @@ struct trail {
     size_t checkpoint; /* the count at which its thread next makes room */
     size_t capacity;
     bool is_needed;       /* its thread has launched, or is the main one */
-    uint64_t rough_until; /* the gaps that ended before this have lost their detail */
+    uint64_t rough_until; /* the stays before this have lost more detail than a gap can spare */
     pthread_mutex_t lock;
 
     /* Once its thread has ended. */
@@ -43,17 +44,41 @@ static _Atomic uint64_t settled, last_launch;
 
 static _Atomic bool flush_is_requested;
 
+/* Needs its lock. If memory runs out, nothing changes. */
+static void resize(struct trail *trail, size_t capacity) {
+    struct stay *stays = reallocarray(trail->stays, capacity, sizeof *stays);
+    if (stays) {
+        trail->stays = stays;
+        trail->capacity = capacity;
+    }
+}
+
 /* ---- The trails of threads that have ended, in the order in which they may be used again ---- */
 
 static pthread_mutex_t ended_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct trail *first_ended, *last_ended;
 static size_t stays_left_behind; /* by threads that ended since the last request for a flush */
+static size_t ended_stays;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
+/* Leaves little more than each region's total. */
+static void shrink(struct trail *trail) {
+    HOLD_MUTEX(&trail->lock);
+    if (trail->count <= FIRST_STAYS)
+        return;
+    trail->rough_until = trail->ended;
+    trail->count = stays_coarsen(trail->stays, trail->count, (struct stay_range){0}, 1);
+    resize(trail, trail->count);
+}
+
+/* While one record is awaited, no trail that ends later can be used again. */
 static void add_ended(struct trail *trail) {
     HOLD_MUTEX(&ended_lock);
     trail->ended = fast_clock_now();
+    if (trail->is_needed && ended_stays > MOST_ENDED_STAYS)
+        shrink(trail);
+    ended_stays += trail->capacity;
     bool goes_first = !first_ended || !trail->is_needed;
     trail->next_ended = goes_first ? first_ended : NULL;
     *(goes_first ? &first_ended : &last_ended->next_ended) = trail;
@@ -81,6 +106,7 @@ static struct trail *take_ended(void) {
     if (!trail || (trail->is_needed && trail->ended >= settled))
         return NULL;
     first_ended = trail->next_ended;
+    ended_stays -= trail->capacity;
     return trail;
 }
 
@@ -130,17 +156,9 @@ static void coarsen(struct trail *trail) {
             trail->rough_until = trail->stays[spared.end].from;
             spared = (struct stay_range){0};
         }
+        if (fineness < FINEST)
+            trail->rough_until = trail->stays[trail->count - 1].from;
         trail->count = stays_coarsen(trail->stays, trail->count, spared, fineness);
-    }
-}
-
-/* Past its limit, a trail grows only if it has nearly that many different regions. */
-static void grow(struct trail *trail) {
-    size_t capacity = trail->capacity ? 2 * trail->capacity : FIRST_STAYS;
-    struct stay *stays = reallocarray(trail->stays, capacity, sizeof *stays);
-    if (stays) {
-        trail->stays = stays;
-        trail->capacity = capacity;
     }
 }
 
@@ -156,8 +174,8 @@ static OUT_OF_LINE bool make_room(void) {
     if (trail->count == trail->capacity) {
         if (trail->capacity >= (trail->is_needed ? MOST_STAYS : MOST_SPARE_STAYS))
             coarsen(trail);
-        if (is_crowded(trail))
-            grow(trail);
+        if (is_crowded(trail)) /* past its limit, only if it has nearly that many regions */
+            resize(trail, trail->capacity ? 2 * trail->capacity : FIRST_STAYS);
     }
     size_t room = trail->capacity - trail->count;
     trail->checkpoint = trail->count + (room < STAYS_PER_FLUSH ? room : STAYS_PER_FLUSH);
@@ -224,7 +242,7 @@ static void visit_between(struct trail *trail, const struct trail_query *query, 
         if (!place && query->borrows_main && trail != main_trail)
             visit_main(query, from, end);
         else
-            query->visit(query->context, place, end - from, to < trail->rough_until);
+            query->visit(query->context, place, end - from, from < trail->rough_until);
         from = end;
     }
 }

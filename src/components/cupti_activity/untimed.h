@@ -1,4 +1,5 @@
-/* Follows every launch where only some are timed, to count the others. */
+/* Follows all launches while only a share of them is timed. It counts those that get no record, and
+ * finds the long pauses that no record tells of. */
 #ifndef TMR_COMPONENTS_CUPTI_ACTIVITY_UNTIMED_H
 #define TMR_COMPONENTS_CUPTI_ACTIVITY_UNTIMED_H
 
@@ -6,12 +7,7 @@
 
 void untimed_listen(void);
 
-/* Of the launch that this thread is entering. NULL if nobody listens, or if memory runs out. */
+/* Of the call that this thread is making; NULL while all launches are timed. */
 struct site *untimed_site_of_call(void);
-
-/* Since the first launch, for this many devices. */
-struct device_time untimed_device_time(size_t devices);
-
-void untimed_reset(void);
 
 #endif

@@ -1,5 +1,6 @@
 #include "gpu/cuda/calls.h"
 
+#include "gpu/cuda/contexts.h"
 #include "gpu/kernel_names.h"
 #include "gpu/state.h"
 
@@ -172,6 +173,7 @@ struct gpu_call call_from_callback(CUpti_CallbackId id, const CUpti_CallbackData
         .correlation = data->correlationId,
         .context_id = data->contextUid,
         .context = data->context,
+        .device = contexts_device_of(data->context),
         .function = data->functionName,
         .own = gpu_calls_are_own,
         .has_returned = has_returned,

@@ -1,5 +1,6 @@
 #include "gpu/cuda/contexts.h"
 
+#include "gpu/calls.h"
 #include "gpu/state.h"
 #include "support/clock.h"
 #include "support/compiler.h"
@@ -14,6 +15,7 @@ enum {
 
 /* Two threads may enter one context twice, which is harmless. */
 static _Atomic(CUcontext) contexts[MOST_CONTEXTS];
+static _Atomic unsigned devices[MOST_CONTEXTS];
 static _Atomic size_t slots_used;
 
 CUcontext context_current(void) {
@@ -30,12 +32,10 @@ bool context_device(CUcontext context, uint32_t *device) {
     return cuda.cuptiGetDeviceId(context, device) == CUPTI_SUCCESS;
 }
 
-static void report_device(CUcontext context) {
-    uint32_t device = 0;
+static void report_device(uint32_t device) {
     char name[256] = "";
     char address[32] = "";
-    if (!context_device(context, &device) ||
-        cuda.cuDeviceGetName(name, sizeof name - 1, (CUdevice)device) != CUDA_SUCCESS ||
+    if (cuda.cuDeviceGetName(name, sizeof name - 1, (CUdevice)device) != CUDA_SUCCESS ||
         cuda.cuDeviceGetPCIBusId(address, sizeof address - 1, (CUdevice)device) != CUDA_SUCCESS)
         return;
     for (char *digit = address; *digit; digit++) /* as the kernel writes it */
@@ -55,10 +55,20 @@ bool contexts_add(CUcontext context) {
         size_t used = load_relaxed(&slots_used);
         while (used <= i && !atomic_compare_exchange_weak(&slots_used, &used, i + 1))
             ;
-        report_device(context);
+        uint32_t device = 0;
+        if (context_device(context, &device))
+            report_device(device);
+        devices[i] = device < MOST_CALLING_DEVICES ? device : MOST_CALLING_DEVICES - 1;
         break;
     }
     return true;
+}
+
+unsigned contexts_device_of(CUcontext context) {
+    for (size_t i = 0; i < load_relaxed(&slots_used); i++)
+        if (load_relaxed(&contexts[i]) == context)
+            return load_relaxed(&devices[i]);
+    return 0;
 }
 
 void contexts_remove(CUcontext context) {

@@ -15,6 +15,9 @@ bool context_device(CUcontext context, uint32_t *device);
 bool contexts_add(CUcontext context);
 void contexts_remove(CUcontext context);
 
+/* Quick, but 0 for a context that has not been added. */
+unsigned contexts_device_of(CUcontext context);
+
 /* From a cursor that starts at 0; NULL at the end. */
 CUcontext contexts_next(size_t *cursor);
 

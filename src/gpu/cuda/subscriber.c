@@ -5,7 +5,7 @@
 #include "gpu/cuda/contexts.h"
 #include "gpu/cuda/graphs.h"
 #include "gpu/cuda/records.h"
-#include "gpu/cuda/timed_calls.h"
+#include "gpu/cuda/stopwatch.h"
 #include "gpu/cuda/tracing.h"
 #include "gpu/cuda_start.h"
 #include "gpu/graph_nodes.h"
@@ -65,10 +65,11 @@ static CUresult result_of(const CUpti_CallbackData *data) {
 }
 
 static void on_work(CUpti_CallbackId id, const CUpti_CallbackData *data) {
+    if (data->callbackSite == CUPTI_API_ENTER && data->context && gpu_is_usable() &&
+        contexts_add(data->context))
+        PRECEDE_EXIT_HANDLERS_ONCE();
     struct gpu_call call = call_from_callback(id, data);
     if (!call.has_returned) {
-        if (data->context && gpu_is_usable() && contexts_add(data->context))
-            PRECEDE_EXIT_HANDLERS_ONCE();
         TELL_LISTENERS(enter, (&call));
         this_call = call.kind == CALL_GRAPH && !gpu_is_capturing() ? OUTSIDE : GIVING_WORK;
     } else {
@@ -154,12 +155,12 @@ static void dispatch_call(CUpti_CallbackId id, const CUpti_CallbackData *data) {
 }
 
 static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data) {
-    bool is_timed = call_is_timed(id);
-    if (is_timed && data->callbackSite == CUPTI_API_EXIT)
-        timed_call_end(id, data, this_call == CAPTURED);
+    bool is_watched = stopwatch_takes(id);
+    if (is_watched && data->callbackSite == CUPTI_API_EXIT)
+        stopwatch_stop(id, data, this_call == CAPTURED);
     dispatch_call(id, data);
-    if (is_timed && data->callbackSite == CUPTI_API_ENTER)
-        timed_call_begin();
+    if (is_watched && data->callbackSite == CUPTI_API_ENTER)
+        stopwatch_start();
 }
 
 static void on_module(const CUpti_ResourceData *data, bool loaded) {
@@ -247,7 +248,7 @@ static CUptiResult enable_callbacks(void) {
         CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING};
     CUptiResult result = calls_enable(subscriber);
     if (result == CUPTI_SUCCESS)
-        result = timed_calls_enable(subscriber);
+        result = stopwatch_enable(subscriber);
     for (size_t i = 0; i < COUNT_OF(resource_events) && result == CUPTI_SUCCESS; i++)
         result =
             cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resource_events[i]);

@@ -1,4 +1,4 @@
-#include "gpu/cuda/timed_calls.h"
+#include "gpu/cuda/stopwatch.h"
 
 #include "gpu/cuda/blocking_calls.h"
 #include "gpu/cuda/calls.h"
@@ -20,7 +20,7 @@ static bool has_handler(CUpti_CallbackId id) {
     return handlers_by_id[id].has_blocked || handlers_by_id[id].keep_books;
 }
 
-CUptiResult timed_calls_enable(CUpti_SubscriberHandle subscriber) {
+CUptiResult stopwatch_enable(CUpti_SubscriberHandle subscriber) {
     for (CUpti_CallbackId id = 1; id < MOST_CALLBACK_IDS; id++) {
         const char *function = call_name(id);
         if (function)
@@ -32,23 +32,30 @@ CUptiResult timed_calls_enable(CUpti_SubscriberHandle subscriber) {
     return CUPTI_SUCCESS;
 }
 
-bool call_is_timed(CUpti_CallbackId id) {
+bool stopwatch_takes(CUpti_CallbackId id) {
     return id < MOST_CALLBACK_IDS && has_handler(id) && !gpu_calls_are_own;
 }
 
-void timed_call_begin(void) {
+void stopwatch_start(void) {
     ledger_mark_at_start = ledger_mark();
     call_start = clock_now();
 }
 
-static void tell_of_wait(const char *function, uint64_t nanoseconds) {
-    char name[64] = "";
-    for (size_t i = 0; i < sizeof name - 1 && function[i] && function[i] != '_'; i++)
-        name[i] = function[i];
-    TELL_LISTENERS(waited, (&(struct gpu_wait){name, nanoseconds}));
+static enum wait_reason reason_of(const struct gpu_call *call) {
+    if (call_name_fits(call->function, "cuCtxSynchronize"))
+        return WAIT_FOR_DEVICE;
+    return call->kind == CALL_COPY || strstr(call->function, "Synchronize") ? WAIT_FOR_STREAM
+                                                                            : WAIT_IN_FREE;
 }
 
-void timed_call_end(CUpti_CallbackId id, const CUpti_CallbackData *data, bool captured) {
+static void tell_of_wait(const struct gpu_call *call, uint64_t nanoseconds) {
+    char name[64] = "";
+    for (size_t i = 0; i < sizeof name - 1 && call->function[i] && call->function[i] != '_'; i++)
+        name[i] = call->function[i];
+    TELL_LISTENERS(waited, (&(struct gpu_wait){name, nanoseconds, call->device, reason_of(call)}));
+}
+
+void stopwatch_stop(CUpti_CallbackId id, const CUpti_CallbackData *data, bool captured) {
     if (!call_start) /* it began before we subscribed */
         return;
     struct gpu_call call;
@@ -58,7 +65,7 @@ void timed_call_end(CUpti_CallbackId id, const CUpti_CallbackData *data, bool ca
     call.captured = captured;
     const struct handlers *handlers = &handlers_by_id[id];
     if (handlers->has_blocked && !captured && handlers->has_blocked(&call))
-        tell_of_wait(call.function, done.nanoseconds);
+        tell_of_wait(&call, done.nanoseconds);
     if (handlers->keep_books && !call.failed)
         handlers->keep_books(&done);
 }

@@ -1,4 +1,4 @@
-#include "components/cupti_activity/occupancy.h"
+#include "components/cupti_activity/settling.h"
 
 #include "gpu/tracer.h"
 #include "support/fast_clock.h"
@@ -12,34 +12,36 @@ enum {
     BATCH = 1 << 14,
     MOST_WAITING = 4 * BATCH,
 
-    /* The latest wait a round longer, since nothing says how many records a graph's loop gives. */
+    /* So much of the newest work stays for the next batch, since nothing says how many records a
+     * graph's loop gives. */
     KEPT_BACK = BATCH / 4
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct work *waiting; /* has room for the most; only the pages in use take memory */
+static struct device_work *waiting; /* has room for the most; only the pages in use take memory */
 static size_t count, next_batch = BATCH;
 static struct overlap *devices;
 static size_t device_limit; /* the highest index so far, plus 1 */
+static uint64_t last_reset;
 
 static _Atomic uint64_t doubt_since = UINT64_MAX;
 static _Atomic bool flush_is_requested;
 
-void occupancy_doubt(uint64_t since) {
+void settling_doubt(uint64_t since) {
     uint64_t earliest = doubt_since;
     while (since < earliest && !atomic_compare_exchange_weak(&doubt_since, &earliest, since))
         ;
 }
 
-bool occupancy_take_flush_request(void) {
+bool settling_take_flush_request(void) {
     return load_relaxed(&flush_is_requested) && atomic_exchange(&flush_is_requested, false);
 }
 
 /* ---- Settling, with the lock held ---- */
 
 static int by_start(const void *a, const void *b) {
-    uint64_t first = ((const struct work *)a)->start;
-    uint64_t second = ((const struct work *)b)->start;
+    uint64_t first = ((const struct device_work *)a)->start;
+    uint64_t second = ((const struct device_work *)b)->start;
     return (first > second) - (first < second);
 }
 
@@ -78,7 +80,7 @@ static void settle_batch(void) {
     if (count == MOST_WAITING && time < waiting[count / 2].start)
         time = waiting[count / 2].start;
     if (backlog.owed < time)
-        occupancy_doubt(backlog.owed);
+        settling_doubt(backlog.owed);
     settle_until(time);
     if (count >= MOST_WAITING / 4)
         store_relaxed(&flush_is_requested, true);
@@ -86,7 +88,7 @@ static void settle_batch(void) {
 
 /* ---- The rest ---- */
 
-static bool has_room_for(const struct work *work) {
+static bool has_room_for(const struct device_work *work) {
     if (!waiting)
         waiting = malloc(MOST_WAITING * sizeof *waiting);
     if (!devices)
@@ -94,21 +96,25 @@ static bool has_room_for(const struct work *work) {
     return waiting && devices && work->device < MOST_DEVICES;
 }
 
-void occupancy_add(const struct work *work) {
+void settling_add(const struct device_work *work) {
     HOLD_MUTEX(&lock);
+    if (!work->node && work->end <= last_reset)
+        return;
     if (!has_room_for(work)) {
         if (work->node)
             tmr_node_record_gap(work->node, work_metrics[GPU_BUSY]);
-        occupancy_doubt(work->start);
+        settling_doubt(work->start);
         return;
     }
     device_limit = work->device < device_limit ? device_limit : work->device + 1U;
-    waiting[count++] = *work;
-    if (count == next_batch)
+    waiting[count] = *work;
+    if (!work->node && work->start < last_reset)
+        waiting[count].start = last_reset;
+    if (++count == next_batch)
         settle_batch();
 }
 
-void occupancy_settle(void) {
+void settling_advance(void) {
     HOLD_MUTEX(&lock);
     uint64_t now = fast_clock_now();
     uint64_t time = tracer_backlog().possible;
@@ -118,16 +124,9 @@ void occupancy_settle(void) {
         trails_settle(now);
 }
 
-size_t occupancy_count_devices(void) {
+void settling_reset(uint64_t now) {
     HOLD_MUTEX(&lock);
-    size_t used = 0;
-    for (size_t i = 0; i < device_limit; i++)
-        used += devices[i].now > 0;
-    return used;
-}
-
-void occupancy_reset(void) {
-    HOLD_MUTEX(&lock);
+    last_reset = now;
     for (; device_limit > 0; device_limit--)
         overlap_release(&devices[device_limit - 1]);
     count = 0;
