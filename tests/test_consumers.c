@@ -84,8 +84,9 @@ static void on_lost(const struct launch *launch, const void *scratch) {
 }
 
 static void add_consumer(size_t index, bool outlasts_reset) {
-    consumers[index] = (struct trace_consumer){MARK_BYTES, outlasts_reset, .describe = describe,
-                                               .completed = on_completed, .lost = on_lost};
+    consumers[index] =
+        (struct trace_consumer){MARK_BYTES, .outlasts_reset = outlasts_reset, .describe = describe,
+                                .completed = on_completed, .lost = on_lost};
     consumers_join(&consumers[index]);
     CHECK(!tracer_start(&backend));
 }

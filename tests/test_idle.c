@@ -75,7 +75,10 @@ static uint64_t draw(uint64_t limit) {
 /* Each record is held back for a random number of launches. Prints the time that work covers. */
 SCENARIO(records_in_any_order) {
     static CUpti_ActivityKernel9 held[HELD];
-    uint64_t first = 1000, start = first, end = first, covered = 0;
+    const uint64_t first = 1000;
+    uint64_t start = first;
+    uint64_t end = first;
+    uint64_t covered = 0;
     fake.shuffle_seed = 5;
     begin_run();
     for (int i = 0; i < KERNELS; i++, start += draw(2000)) {
@@ -213,7 +216,7 @@ TEST(the_thread_that_ends_a_gap_is_blamed_and_borrows_the_main_threads_regions) 
 SCENARIO(time_that_is_left_out) {
     begin_live_run();
     IN_REGION("muted", (tmr_mute(), spin(50 * MS), tmr_unmute()));
-    IN_REGION("tool", (spin(50 * MS), tmr_tool_time_add(tmr_here(), 50 * MS)));
+    IN_REGION("tool", (spin(50 * MS), tmr_tool_time_add(tmr_here(), (uint64_t)(50 * MS))));
     IN_REGION("program", spin(50 * MS));
     launch();
     tmr_pop("run");

@@ -146,8 +146,8 @@ SCENARIO(period_of_100_ms) {
     static const char *const names[] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"};
     begin_run();
     double began = now_ns();
-    for (double elapsed = 0; elapsed < 3000 * MS; elapsed = now_ns() - began)
-        launch(names[(size_t)(elapsed / (10 * MS)) % 10], 100000);
+    for (size_t tenth = 0; tenth < 300; tenth = (size_t)((now_ns() - began) / (10 * MS)))
+        launch(names[tenth % 10], 100000);
     tmr_pop("run");
 }
 
@@ -264,7 +264,7 @@ static void keep_busy(uintptr_t context, double nanoseconds) {
 }
 
 SCENARIO(devices_in_turn) {
-    double turn = strtod(getenv("TURN_MS"), NULL) * MS;
+    double turn = getenv("SHORT_TURNS") ? 35 * MS : 70 * MS;
     begin_run();
     for (double end = now_ns() + 3000 * MS; now_ns() < end;) {
         keep_busy(1, turn);
@@ -274,11 +274,11 @@ SCENARIO(devices_in_turn) {
 }
 
 TEST(a_device_that_waits_while_another_gets_launches_is_idle) {
-    const tmr_profile *profile = RUN(devices_in_turn, TENTH, "TURN_MS=70")->profile;
+    const tmr_profile *profile = RUN(devices_in_turn, TENTH)->profile;
     double elapsed = sum(profile, "run", "wall_clock");
     assert_between(sum(profile, "run", "gpu_idle"), 0.8 * elapsed, 2 * elapsed);
 
-    profile = RUN(devices_in_turn, "TMR_GPU_TIMED_SHARE=30%", "TURN_MS=35")->profile;
+    profile = RUN(devices_in_turn, "TMR_GPU_TIMED_SHARE=30%", "SHORT_TURNS=1")->profile;
     elapsed = sum(profile, "run", "wall_clock");
     assert_between(sum(profile, "run", "gpu_idle"), 0.5 * elapsed, 2 * elapsed);
 }
@@ -287,7 +287,7 @@ SCENARIO(short_kernels_beside_a_long_one) {
     begin_run();
     for (int i = 0; i < 40; i++) {
         double end = now_ns() + 39 * MS;
-        fake_launch_in(7, "long", 40 * MS);
+        fake_launch_in(7, "long", (uint64_t)(40 * MS));
         start_bundle("overlapped", TRACED);
         for (; now_ns() < end; spin(0.2 * MS))
             launch("short", 1000);

@@ -35,14 +35,13 @@ struct launch {
 
 /* Any hook may be NULL. */
 struct trace_consumer {
-    /* Aligned to 8 bytes, and zeros at first. Launches of a graph whose scratch bytes are equal,
-     * but for the incidental ones at the end, may stand in for each other. So leave padding as it
-     * is. */
-    size_t scratch_size, incidental_size;
-    bool outlasts_reset; /* or else tracer_reset() clears its scratch bytes */
-    bool wants_strays;   /* records whose call is unknown get nodes, below "(unplaced)" */
-
-    bool takes_windows; /* it can do without the launches outside them; see windows.h */
+    /* Aligned to 8 bytes, and zeros at first. Launches of a graph whose scratch bytes are equal may
+     * stand in for each other, so leave padding as it is. */
+    size_t scratch_size;
+    size_t incidental_size; /* of the last scratch bytes, in which such launches may differ */
+    bool outlasts_reset;    /* or else tracer_reset() clears its scratch bytes */
+    bool wants_strays;      /* records whose call is unknown get nodes, below "(unplaced)" */
+    bool takes_windows;     /* it can do without the launches outside them; see windows.h */
 
     /* On the launching thread. Gives the launch's region, from tmr_locate_work(), if its records
      * are to have nodes. A launch is withdrawn if it fails or is captured. */

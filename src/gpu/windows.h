@@ -27,7 +27,7 @@ struct timing {
 };
 
 /* With records on. The share is in millionths. Until this is called, all launches are timed. */
-void windows_begin(const struct gpu_backend *backend, uint64_t share);
+void windows_begin(const struct gpu_backend *recording, uint64_t share);
 
 /* The next launch is taken for the first. */
 void windows_restart(void);

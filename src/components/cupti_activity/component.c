@@ -198,7 +198,8 @@ static void add_to_device(tmr_node *node, const struct launch *launch,
 
 static void on_completed(const struct launch *launch, const void *scratch,
                          const struct gpu_record *record) {
-    static const struct request stray = {.is_traced = true}, none;
+    static const struct request stray = {.is_traced = true};
+    static const struct request none;
     if (!launch && !record->node)
         return;
     const struct request *request = !launch ? &stray : scratch ? scratch : &none;
