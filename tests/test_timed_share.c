@@ -71,14 +71,31 @@ TEST(launches_are_counted_exactly_and_their_times_are_scaled_up) {
     assert_steps(profile, STEPS);
     assert_exactly(tally("gpu_timed") + tally("gpu_estimated"), 5 * STEPS);
     assert_between(tally("gpu_timed") / (5 * STEPS), 0.01, 0.3);
-    assert_between(sum(profile, "run/host", "gpu_idle"), 0.9 * STEPS * 0.2 * MS,
-                   sum(profile, "run", "wall_clock"));
     assert_true(has_flag(profile, "run/backward/kernel", "estimated"));
     assert_true(has_flag(profile, "run/host", "estimated"));
     assert_true(has_flag(profile, "run", "estimated"));
     assert_false(has_flag(profile, "run", "partial"));
     assert_absent(value(at(profile, "run/backward/kernel"), "gpu_time", TMR_STAT_MAX));
     assert_int_equal(problems(profile, NULL), 0);
+}
+
+/* The GPU's clock is made up, so that all gaps are equal however long timing a launch takes. */
+SCENARIO(equal_gaps) {
+    start_bundle("run", TRACED);
+    for (int i = 0; i <= STEPS; i++) {
+        fake_now += 101000;
+        IN_REGION("host", spin(0.2 * MS));
+        fake_launch("kernel", 1000);
+    }
+    tmr_pop("run");
+}
+
+TEST(the_gaps_in_windows_stand_for_the_others) {
+    const tmr_profile *profile = RUN(equal_gaps, TENTH)->profile;
+    double gaps = STEPS * 0.1 * MS;
+    double hold_ups = sum(profile, "run", "wall_clock") - STEPS * 0.2 * MS; /* may be pauses */
+    assert_between(sum(profile, "run", "gpu_idle"), 0.99 * gaps, 1.01 * gaps + hold_ups);
+    assert_between(sum(profile, "run/host", "gpu_idle"), 0.5 * gaps, INFINITY);
 }
 
 static void assert_all_timed(const tmr_profile *profile) {
