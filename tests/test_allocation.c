@@ -4,13 +4,18 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <tmr/component.h>
 #include <unistd.h>
 
 static atomic_long allocations, locks;
 static long failing = -1;
-static bool keeps_failing;
+static bool keeps_failing, is_interrupted;
 
 static bool fails(void) {
+    if (is_interrupted) { /* as by a signal whose handler exits */
+        is_interrupted = false;
+        exit(0);
+    }
     long number = allocations++;
     bool failure = failing >= 0 && (keeps_failing ? number >= failing : number == failing);
     if (failure)
@@ -184,4 +189,20 @@ TEST(each_allocation_may_fail_while_reading) {
     fail_each_allocation("read_back");
     fail_each_allocation("read_every_key");
     fail_each_allocation("read_a_long_text");
+}
+
+SCENARIO(exit_while_a_histogram_widens) {
+    tmr_metric *metric = tmr_metric_get("size", "bytes", TMR_EXCLUSIVE);
+    CHECK(tmr_metric_keep_histogram(metric) == TMR_OK && tmr_push("region") == TMR_OK);
+    for (int i = 0; i < 100; i++)
+        tmr_node_record(tmr_here(), metric, 1);
+    is_interrupted = true;
+    tmr_node_record(tmr_here(), metric, 1e12);
+    CHECK(!is_interrupted);
+}
+
+TEST(an_exit_from_the_middle_of_a_laps_allocation_leaves_the_heap_alone) {
+    const struct run *run = RUN(exit_while_a_histogram_widens);
+    assert_contains(run->err, "exit() interrupted tmr");
+    assert_null(run->profile);
 }

@@ -1,6 +1,7 @@
 #include "storage/histogram.h"
 
 #include "support/guard.h"
+#include "support/locks.h"
 #include "support/racing.h"
 
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 /* The margin grows with the histogram, so that it is seldom replaced. */
 static OUT_OF_LINE struct live_histogram *widened(struct live_histogram *old, uint32_t key) {
     GUARD_THREAD();
+    COUNT_AS_LOCKED();
     uint32_t margin = BUCKETS_PER_OCTAVE + (old ? old->size / 2 : 0);
     uint32_t first = key > margin ? key - margin : 0;
     uint32_t end = key + margin;

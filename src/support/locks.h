@@ -53,6 +53,15 @@ static inline void mutex_release(pthread_mutex_t **mutex) {
     locks_held--;
 }
 
+/* For code that allocates with none of these held: malloc too must not be entered twice. Counts as
+ * a lock to the end of the block. */
+#define COUNT_AS_LOCKED()                                                                          \
+    int locks_before __attribute__((cleanup(stop_counting), unused)) = locks_held++
+
+static inline void stop_counting(const int *locks_before) {
+    locks_held = *locks_before;
+}
+
 /* The long locks are held across hooks. A hook may call back in, and the child of a fork makes them
  * anew. */
 #define HOLD_LONG(mutex)                                                                           \
