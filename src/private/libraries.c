@@ -110,6 +110,12 @@ static void load_all(void) {
     if (jansson && namespace_id != LM_ID_BASE &&
         find_function(jansson, "json_set_alloc_funcs", &set_allocator))
         allocator_install(set_allocator);
+
+    /* Its first object would open /dev/urandom, perhaps on a thread that runs beside the program
+     * and must take no descriptor. */
+    __typeof__(json_object_seed) *seed;
+    if (jansson && namespace_id != LM_ID_BASE && find_function(jansson, "json_object_seed", &seed))
+        seed(0);
 }
 
 const struct private_problems *private_libraries_load(void) {
