@@ -92,6 +92,21 @@ static void *load_library(const char *path, const struct symbol *symbols) {
     return library;
 }
 
+/* For a copy that the program does not share. */
+static void prepare_own_jansson(void *jansson) {
+    /* The namespace's own malloc is not told of a fork or of a thread's end, so it could deadlock
+     * in a child, and would leak each thread's cache. */
+    __typeof__(json_set_alloc_funcs) *set_allocator;
+    if (find_function(jansson, "json_set_alloc_funcs", &set_allocator))
+        allocator_install(set_allocator);
+
+    /* Its first object would open /dev/urandom, perhaps on a thread that runs beside the program
+     * and must take no descriptor. */
+    __typeof__(json_object_seed) *seed;
+    if (find_function(jansson, "json_object_seed", &seed))
+        seed(0);
+}
+
 static void load_all(void) {
     GUARD_THREAD();
     static char jansson_reason[REASON_BYTES];
@@ -104,18 +119,8 @@ static void load_all(void) {
     if (!load_library(TMR_HWLOC_FILE, hwloc_symbols))
         problems.no_hwloc = keep_reason(hwloc_reason);
 
-    /* The namespace's own malloc is not told of a fork or of a thread's end, so it could deadlock
-     * in a child, and would leak each thread's cache. */
-    __typeof__(json_set_alloc_funcs) *set_allocator;
-    if (jansson && namespace_id != LM_ID_BASE &&
-        find_function(jansson, "json_set_alloc_funcs", &set_allocator))
-        allocator_install(set_allocator);
-
-    /* Its first object would open /dev/urandom, perhaps on a thread that runs beside the program
-     * and must take no descriptor. */
-    __typeof__(json_object_seed) *seed;
-    if (jansson && namespace_id != LM_ID_BASE && find_function(jansson, "json_object_seed", &seed))
-        seed(0);
+    if (jansson && namespace_id != LM_ID_BASE)
+        prepare_own_jansson(jansson);
 }
 
 const struct private_problems *private_libraries_load(void) {
