@@ -1,14 +1,7 @@
 /* When the GPU was busy, and who kept it idle, with a fake GPU. */
-#include "fake_cuda/fake.h"
+#include "fake_cuda/traced.h"
 
 #include <tmr/component.h>
-
-#define TRACED "wall_clock, cupti_activity"
-#define IN_REGION(label, statement) (start_bundle(label, TRACED), (statement), tmr_pop(label))
-
-static double sum(const tmr_profile *profile, const char *path, const char *metric) {
-    return value(at(profile, path), metric, TMR_STAT_SUM);
-}
 
 static bool is_in_doubt(const tmr_profile *profile, const char *path) {
     return tmr_profile_has_flag(at(profile, path), "idle_in_doubt");

@@ -1,20 +1,14 @@
 /* Timing only a share of the launches, with a fake GPU. A kernel's launches all take the same time
  * here, so its estimate is exact wherever the windows fall. */
-#include "fake_cuda/fake.h"
+#include "fake_cuda/traced.h"
 
 #include <tmr/component.h>
 
-#define TRACED "wall_clock, cupti_activity"
 #define TENTH "TMR_GPU_TIMED_SHARE=10%"
-#define IN_REGION(label, statement) (start_bundle(label, TRACED), (statement), tmr_pop(label))
 
 enum {
     STEPS = 5000
 };
-
-static double sum(const tmr_profile *profile, const char *path, const char *metric) {
-    return value(at(profile, path), metric, TMR_STAT_SUM);
-}
 
 static bool has_flag(const tmr_profile *profile, const char *path, const char *flag) {
     return tmr_profile_has_flag(at(profile, path), flag);

@@ -1,5 +1,5 @@
 /* Waits and allocations, in the profile and on the timeline, with a fake GPU. */
-#include "fake_cuda/fake.h"
+#include "fake_cuda/traced.h"
 
 #include <jansson.h>
 #include <sys/wait.h>
@@ -8,14 +8,11 @@
 #include <tmr/tool.h>
 #include <unistd.h>
 
-#define TRACED "wall_clock, cupti_activity"
 #define PAGEABLE UINT64_C(0x1000)
 
 /* Calls `function` with the parameters of `like`. */
 #define CALL_AS(function, like, ...) fake_call(function, &(like##_params){__VA_ARGS__}, NULL)
 #define CALL(function, ...) CALL_AS(#function, function, __VA_ARGS__)
-
-#define IN_REGION(label, statement) (start_bundle(label, TRACED), (statement), tmr_pop(label))
 
 static void *pointer(uint64_t address) {
     void *host;
@@ -44,10 +41,6 @@ static void synchronize(void) {
 
 static void allocate(CUdeviceptr address, size_t bytes) {
     CALL(cuMemAlloc_v2, &address, bytes);
-}
-
-static double sum(const tmr_profile *profile, const char *path, const char *metric) {
-    return value(at(profile, path), metric, TMR_STAT_SUM);
 }
 
 static double count(const tmr_profile *profile, const char *path, const char *metric) {
