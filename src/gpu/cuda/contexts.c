@@ -3,7 +3,7 @@
 #include "gpu/calls.h"
 #include "gpu/state.h"
 #include "support/clock.h"
-#include "support/compiler.h"
+#include "support/locks.h"
 
 #include <tmr/component.h>
 
@@ -13,9 +13,12 @@ enum {
     MOST_CONTEXTS = 256
 };
 
-/* Two threads may enter one context twice, which is harmless. */
-static _Atomic(CUcontext) contexts[MOST_CONTEXTS];
-static _Atomic unsigned devices[MOST_CONTEXTS];
+/* Only filling a slot needs the lock. So its device is stored first, and then its context. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct slot {
+    _Atomic(CUcontext) context; /* NULL if the slot is free */
+    _Atomic unsigned device;
+} slots[MOST_CONTEXTS];
 static _Atomic size_t slots_used;
 
 CUcontext context_current(void) {
@@ -44,38 +47,47 @@ static void report_device(uint32_t device) {
     tmr_gpu_used(device, name, address);
 }
 
-bool contexts_add(CUcontext context) {
+static struct slot *slot_of(CUcontext context) {
     for (size_t i = 0; i < load_relaxed(&slots_used); i++)
-        if (load_relaxed(&contexts[i]) == context)
-            return false;
-    for (size_t i = 0; i < MOST_CONTEXTS; i++) {
-        CUcontext empty = NULL;
-        if (!atomic_compare_exchange_strong(&contexts[i], &empty, context))
-            continue;
-        size_t used = load_relaxed(&slots_used);
-        while (used <= i && !atomic_compare_exchange_weak(&slots_used, &used, i + 1))
-            ;
-        uint32_t device = 0;
-        if (context_device(context, &device))
-            report_device(device);
-        devices[i] = device < MOST_CALLING_DEVICES ? device : MOST_CALLING_DEVICES - 1;
-        break;
-    }
+        if (load_acquire(&slots[i].context) == context)
+            return &slots[i];
+    return NULL;
+}
+
+/* False if another thread has done so, or there is no room. */
+static bool fill_slot(CUcontext context, uint32_t device) {
+    HOLD_MUTEX(&lock);
+    if (slot_of(context))
+        return false;
+    struct slot *slot = slot_of(NULL);
+    if (!slot && slots_used == MOST_CONTEXTS)
+        return false;
+    if (!slot)
+        slot = &slots[slots_used++];
+    slot->device = device < MOST_CALLING_DEVICES ? device : MOST_CALLING_DEVICES - 1;
+    slot->context = context;
+    return true;
+}
+
+bool contexts_add(CUcontext context) {
+    if (slot_of(context))
+        return false;
+    uint32_t device = 0;
+    bool is_known = context_device(context, &device);
+    if (fill_slot(context, device) && is_known)
+        report_device(device);
     return true;
 }
 
 unsigned contexts_device_of(CUcontext context) {
-    for (size_t i = 0; i < load_relaxed(&slots_used); i++)
-        if (load_relaxed(&contexts[i]) == context)
-            return load_relaxed(&devices[i]);
-    return 0;
+    const struct slot *slot = context ? slot_of(context) : NULL;
+    return slot ? load_relaxed(&slot->device) : 0;
 }
 
 void contexts_remove(CUcontext context) {
-    for (size_t i = 0; i < load_relaxed(&slots_used); i++) {
-        CUcontext expected = context;
-        (void)atomic_compare_exchange_strong(&contexts[i], &expected, NULL);
-    }
+    struct slot *slot = slot_of(context);
+    if (slot)
+        slot->context = NULL;
 }
 
 void context_pop(const bool *pushed) {
@@ -114,7 +126,7 @@ static bool wait_for(CUcontext context, uint64_t deadline) {
 CUcontext contexts_next(size_t *cursor) {
     CUcontext context = NULL;
     while (!context && *cursor < load_relaxed(&slots_used))
-        context = load_relaxed(&contexts[(*cursor)++]);
+        context = load_relaxed(&slots[(*cursor)++].context);
     return context;
 }
 
