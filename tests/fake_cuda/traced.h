@@ -7,8 +7,4 @@
 #define TRACED "wall_clock, cupti_activity"
 #define IN_REGION(label, statement) (start_bundle(label, TRACED), (statement), tmr_pop(label))
 
-static inline double sum(const tmr_profile *profile, const char *path, const char *metric) {
-    return value(at(profile, path), metric, TMR_STAT_SUM);
-}
-
 #endif

@@ -5,15 +5,6 @@
 
 #define TENTH "TMR_GPU_TIMED_SHARE=10%"
 
-template <class Work> static void traced(const char *label, Work work) {
-    Region region(label, TRACED);
-    work();
-}
-
-static double sum(const tmr_profile *profile, const char *path, const char *metric) {
-    return value(at(profile, path), metric, TMR_STAT_SUM);
-}
-
 // Loads the kernels, and leaves the profile empty.
 static void warm_up() {
     traced("warm-up", [] { launch_busy(0), launch_empty(); });

@@ -52,4 +52,9 @@ class Region {
     tmr_bundle *bundle;
 };
 
+template <class Work> void traced(const char *label, Work work) {
+    Region region(label, TRACED);
+    work();
+}
+
 #endif

@@ -33,11 +33,6 @@ static void assert_all_accounted_for() {
                    tally("gpu_timed") + tally("gpu_invalid") + tally("gpu_dropped"));
 }
 
-template <class Work> static void traced(const char *label, Work work) {
-    Region region(label, TRACED);
-    work();
-}
-
 SCENARIO(launch_paths) {
     float *x = new_gigabyte();
     cudaFunction_t function;

@@ -6,15 +6,6 @@
 
 constexpr size_t MiB = 1 << 20;
 
-template <class Work> static void traced(const char *label, Work work) {
-    Region region(label, TRACED);
-    work();
-}
-
-static double sum(const tmr_profile *profile, const char *path, const char *metric) {
-    return value(at(profile, path), metric, TMR_STAT_SUM);
-}
-
 // Starts tracing and CUDA, and loads the kernel.
 static void warm_up() {
     traced("warm up", [] {

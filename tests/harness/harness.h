@@ -110,6 +110,7 @@ const tmr_profile_node *at(const tmr_profile *profile, const char *path);
 
 /* NAN if absent. */
 double value(const tmr_profile_node *node, const char *metric, tmr_statistic statistic);
+double sum(const tmr_profile *profile, const char *path, const char *metric);
 
 size_t child_count(const tmr_profile_node *node);
 size_t thread_count(const tmr_profile *profile);

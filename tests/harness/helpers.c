@@ -87,6 +87,10 @@ double value(const tmr_profile_node *node, const char *metric, tmr_statistic sta
     return found;
 }
 
+double sum(const tmr_profile *profile, const char *path, const char *metric) {
+    return value(at(profile, path), metric, TMR_STAT_SUM);
+}
+
 size_t child_count(const tmr_profile_node *node) {
     size_t count = 0;
     for (node = tmr_profile_first_child(node); node; node = tmr_profile_next_sibling(node))
