@@ -252,6 +252,28 @@ TEST(a_gap_between_launches_that_are_not_traced_is_on_no_node) {
     assert_absent(sum(RUN(launches_that_are_not_traced)->profile, "plain/between", "gpu_idle"));
 }
 
+static void run_with_no_call(void) {
+    uint64_t now = 0;
+    CHECK(cuptiGetTimestamp(&now) == CUPTI_SUCCESS);
+    CUpti_ActivityKernel9 kernel = fake_kernel(fake_new_correlation(), "stray", 1000);
+    fake_record(&kernel, sizeof kernel);
+}
+
+SCENARIO(work_whose_calls_were_not_seen) {
+    fake.clock_runs = true;
+    begin_run();
+    run_with_no_call();
+    IN_REGION("between", spin(50 * MS));
+    run_with_no_call();
+    tmr_pop("run");
+}
+
+TEST(a_gap_between_work_whose_calls_were_not_seen_goes_to_the_main_threads_regions) {
+    const tmr_profile *profile = RUN(work_whose_calls_were_not_seen)->profile;
+    assert_exactly(sum(profile, "(unplaced)/stray", "gpu_busy"), 2000);
+    assert_idle_throughout(profile, "run/between");
+}
+
 static void take_turns(int laps) {
     tmr_bundle *bundles[] = {tmr_bundle_get("short", TRACED), tmr_bundle_get("long", TRACED)};
     for (int i = 0; i < laps; i++) {

@@ -57,8 +57,10 @@ static tmr_node *describe(const struct gpu_call *call, void *scratch) {
     request->is_described = true;
     request->trail = trail_note_launch();
     request->unseen_until = timed_share < WHOLE_SHARE ? forecast_others_unseen_until() : 0;
-    request->is_sampled = windows_timing_of_call().is_sampled;
-    if ((request->is_witness = windows_timing_of_call().role == WITNESS))
+    struct timing timing = windows_timing_of_call();
+    request->is_sampled = timing.is_sampled;
+    request->is_witness = timing.role == WITNESS;
+    if (request->is_witness)
         return NULL;
     tmr_node *requester = NULL;
     tmr_node *region = tmr_locate_work(ACTIVITY, &requester);
@@ -71,7 +73,7 @@ static tmr_node *describe(const struct gpu_call *call, void *scratch) {
 
 /* The device ran work of which tmr may never hear. */
 static void doubt_idle_time(const struct launch *launch, const struct request *request) {
-    if (request && request->is_described && launch->entered > 0)
+    if (launch && request && request->is_described && launch->entered > 0)
         settling_doubt(launch->entered);
 }
 
@@ -176,15 +178,16 @@ static uint64_t regions_ahead(const struct launch *launch, const struct gpu_reco
 /* Work that nobody asked for keeps the device busy too. */
 static void add_to_device(tmr_node *node, const struct launch *launch,
                           const struct request *request, const struct gpu_record *record) {
-    if (record->start == 0 && launch)
+    if (record->start == 0) {
         doubt_idle_time(launch, request);
-    if (record->start == 0)
         return;
+    }
+    tmr_node *region = launch ? launch->region : tmr_node_unplaced();
     settling_add(&(struct device_work){
         .start = record->start,
         .end = record->end,
         .node = node,
-        .region = launch && request->is_traced ? launch->region : NULL,
+        .region = request->is_traced ? region : NULL,
         .trail = request->trail,
         .site = request->site,
         .regions_ahead = regions_ahead(launch, record),

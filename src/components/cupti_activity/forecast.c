@@ -101,6 +101,5 @@ struct device_time forecast_device_time(void) {
 
 void forecast_reset(void) {
     for (struct device *device = devices; device < devices + COUNT_OF(devices); device++)
-        if (device->free_from)
-            device->free_from = 0;
+        device->free_from = 0;
 }
