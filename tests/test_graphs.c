@@ -1,7 +1,5 @@
 /* Graphs that change, and their conditional nodes, with a fake GPU. */
-#include "fake_cuda/fake.h"
-
-#define TRACED "wall_clock, cupti_activity"
+#include "fake_cuda/traced.h"
 
 static CUgraph captured_in(const char *label) {
     CUgraph graph = fake_graph();

@@ -252,6 +252,7 @@ TEST(a_gap_between_launches_that_are_not_traced_is_on_no_node) {
     assert_absent(sum(RUN(launches_that_are_not_traced)->profile, "plain/between", "gpu_idle"));
 }
 
+/* A launch would read the clock, which brings the fake GPU's time up to the present. */
 static void run_with_no_call(void) {
     uint64_t now = 0;
     CHECK(cuptiGetTimestamp(&now) == CUPTI_SUCCESS);

@@ -1,5 +1,5 @@
 /* cupti_activity, with a fake GPU. */
-#include "fake_cuda/fake.h"
+#include "fake_cuda/traced.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -35,7 +35,6 @@ TEST(kernels_go_under_the_innermost_region_if_one_around_it_asks) {
     assert_int_equal(problems(profile, NULL), 0);
 }
 
-#define TRACED "wall_clock, cupti_activity"
 #define RECORD(record) fake_record(&(record), sizeof(record))
 
 static void *launch_unevenly(void *unused) {
