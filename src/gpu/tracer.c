@@ -39,7 +39,7 @@ static void make_room(void) {
     launches_forget_old();
 }
 
-static void on_enter(const struct gpu_call *call) {
+static HOT void on_enter(const struct gpu_call *call) {
     if (!call_gives_work(call))
         return;
     struct timing timing = windows_enter(call);
@@ -105,7 +105,7 @@ static void withdraw(uint32_t correlation) {
     tell_withdrawn(copy);
 }
 
-static void on_return(const struct gpu_call *call) {
+static HOT void on_return(const struct gpu_call *call) {
     if (!call_gives_work(call))
         return;
     if (call->kind == CALL_GRAPH && !backend->end_graph(call))

@@ -62,7 +62,7 @@ static const struct component *find_component(const char *name) {
     return last;
 }
 
-tmr_node *tmr_locate_work(const char *component, tmr_node **requester) {
+HOT tmr_node *tmr_locate_work(const char *component, tmr_node **requester) {
     const struct component *found = component ? find_component(component) : NULL;
     tmr_node *innermost = NULL;
     tmr_node *node =

@@ -62,7 +62,7 @@ tmr_node *tmr_node_unplaced(void) {
     return first ? tmr_node_child(&first->tree.root, "unplaced", "(unplaced)") : NULL;
 }
 
-tmr_node *tmr_here(void) {
+HOT tmr_node *tmr_here(void) {
     tmr_node *node = frame_node(thread_top(local.thread));
     return node_on_path(node) ? node : NULL;
 }

@@ -7,7 +7,8 @@
 enum {
     GENERATION_SIZE = 15000, /* leaves a table of 2^15 slots nearly half full */
     FIRST_CAPACITY = 256,
-    NEIGHBOURS = 16
+    NEIGHBOURS = 16,
+    CACHE_LINE = 64
 };
 
 static uint64_t key_of(const void *item) {
@@ -18,10 +19,15 @@ static void *item_at(const struct generation *generation, size_t slot) {
     return generation->items + slot * generation->item_size;
 }
 
-/* Where the key is or would go. Keys mostly count up, so runs of them share cache lines. */
-static size_t slot_of(const struct generation *generation, uint64_t key) {
-    size_t slot = hash_mix(key / NEIGHBOURS) * NEIGHBOURS + key % NEIGHBOURS;
-    for (;; slot += NEIGHBOURS + 1) {
+/* Keys mostly count up, so runs of them share cache lines. */
+static size_t first_slot_for(const struct generation *generation, uint64_t key) {
+    return (hash_mix(key / NEIGHBOURS) * NEIGHBOURS + key % NEIGHBOURS) &
+           (generation->capacity - 1);
+}
+
+/* Where the key is or would go. */
+static HOT size_t slot_of(const struct generation *generation, uint64_t key) {
+    for (size_t slot = first_slot_for(generation, key);; slot += NEIGHBOURS + 1) {
         slot &= generation->capacity - 1;
         if (!generation->taken[slot] || key_of(item_at(generation, slot)) == key)
             return slot;
@@ -40,7 +46,7 @@ void *aging_map_find(const struct aging_map *map, uint64_t key) {
     return item ? item : find_in(&map->generations[!map->young], key);
 }
 
-static void place(struct generation *generation, const void *item, size_t size) {
+static HOT void place(struct generation *generation, const void *item, size_t size) {
     size_t slot = slot_of(generation, key_of(item));
     char *copy = memcpy(item_at(generation, slot), item, size);
     if (size < generation->item_size)
@@ -70,13 +76,24 @@ static bool make_room(struct generation *generation, size_t item_size) {
     return generation->item_size == item_size || rebuild(generation, item_size, capacity);
 }
 
-bool aging_map_put(struct aging_map *map, const void *item, size_t size) {
+/* A slot was last used a generation ago, and has long left the caches. */
+ALWAYS_INLINE void prefetch(const struct generation *generation, uint64_t key) {
+    size_t slot = first_slot_for(generation, key);
+    const char *item = item_at(generation, slot);
+    __builtin_prefetch(&generation->taken[slot]);
+    for (size_t offset = 0; offset < generation->item_size; offset += CACHE_LINE)
+        __builtin_prefetch(item + offset, 1);
+    __builtin_prefetch(item + generation->item_size - 1, 1);
+}
+
+HOT bool aging_map_put(struct aging_map *map, const void *item, size_t size) {
     struct generation *young = &map->generations[map->young];
     if (size > map->item_size)
         map->item_size = size;
     if (!make_room(young, map->item_size))
         return false;
     place(young, item, size);
+    prefetch(young, key_of(item) + 1);
     /* Aging copies what it carries over, so the more that is, the rarer it must be. Only half of it
      * counts, or a map that carries every item over once would grow with each generation. */
     if (young->count >= GENERATION_SIZE && young->count >= map->carried_over / 2)

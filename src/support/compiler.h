@@ -14,6 +14,10 @@
 #define PRINTF_LIKE(format_at, arguments_at)                                                       \
     __attribute__((format(printf, format_at, arguments_at)))
 
+/* For what each GPU launch runs. Between launches the program pushes tmr out of the CPU's caches,
+ * so every page counts, and the linker puts these functions side by side. */
+#define HOT __attribute__((hot))
+
 /* One load to reach. The space comes from a small reserve when tmr is dlopen'ed: use few bytes. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 

@@ -48,7 +48,7 @@ static bool is_traced_kernel(const struct launch *launch, const struct request *
     return is_traced(request) && launch->kind == CALL_KERNEL;
 }
 
-static tmr_node *describe(const struct gpu_call *call, void *scratch) {
+static HOT tmr_node *describe(const struct gpu_call *call, void *scratch) {
     if (trails_take_flush_request() || settling_take_flush_request()) {
         tracer_flush();
         settling_advance();

@@ -210,7 +210,7 @@ tmr_node *trail_last_region(void) {
     return place == LEFT_OUT ? NULL : place;
 }
 
-struct trail *trail_note_launch(void) {
+HOT struct trail *trail_note_launch(void) {
     if (!own) /* it has not moved since the GPU started */
         trail_add_stay(tmr_here(), 0);
     if (own && !own->is_needed)

@@ -37,7 +37,7 @@ static OUT_OF_LINE void add_pause(struct outlook before, uint64_t now, tmr_node 
     idle_end(&sums);
 }
 
-static void on_enter(const struct gpu_call *call) {
+static HOT void on_enter(const struct gpu_call *call) {
     if (!call_gives_work(call) || call->own)
         return;
     tmr_node *requester = NULL;
@@ -59,7 +59,7 @@ static void on_enter(const struct gpu_call *call) {
         add_pause(before, now, region);
 }
 
-static void on_return(const struct gpu_call *call) {
+static HOT void on_return(const struct gpu_call *call) {
     struct site *site = this_call.site;
     if (!call_gives_work(call) || call->own || call->failed || call->captured || !site)
         return;

@@ -20,7 +20,7 @@ static void set_kernel(const struct gpu_call *call, struct decoded_call *out, CU
     out->call.stream = config->hStream;
 }
 
-static void decode_launch(const struct gpu_call *call, struct decoded_call *out) {
+static HOT void decode_launch(const struct gpu_call *call, struct decoded_call *out) {
     const cuLaunchCooperativeKernel_params *in = call->arguments;
     set_kernel(call, out, in->f,
                &(CUlaunchConfig){in->gridDimX, in->gridDimY, in->gridDimZ, in->blockDimX,
@@ -28,7 +28,7 @@ static void decode_launch(const struct gpu_call *call, struct decoded_call *out)
                                  NULL, 0});
 }
 
-static void decode_launch_ex(const struct gpu_call *call, struct decoded_call *out) {
+static HOT void decode_launch_ex(const struct gpu_call *call, struct decoded_call *out) {
     const cuLaunchKernelEx_params *in = call->arguments;
     if (in->config)
         set_kernel(call, out, in->f, in->config);
@@ -165,7 +165,7 @@ enum gpu_call_kind call_kind(CUpti_CallbackId id) {
     return id < MOST_CALLBACK_IDS && family_by_id[id] ? family_by_id[id]->kind : CALL_IGNORED;
 }
 
-struct gpu_call call_from_callback(CUpti_CallbackId id, const CUpti_CallbackData *data) {
+HOT struct gpu_call call_from_callback(CUpti_CallbackId id, const CUpti_CallbackData *data) {
     const struct family *family = family_by_id[id];
     bool has_returned = data->callbackSite == CUPTI_API_EXIT;
     return (struct gpu_call){

@@ -229,7 +229,7 @@ const char *cupti_error_text(CUptiResult result) {
                                                                              : "unknown error";
 }
 
-uint64_t cupti_now(void) {
+HOT uint64_t cupti_now(void) {
     uint64_t now = 0;
     (void)cuda.cuptiGetTimestamp(&now);
     return now;

@@ -64,7 +64,7 @@ static CUresult result_of(const CUpti_CallbackData *data) {
     return *(const CUresult *)data->functionReturnValue;
 }
 
-static void on_work(CUpti_CallbackId id, const CUpti_CallbackData *data) {
+static HOT void on_work(CUpti_CallbackId id, const CUpti_CallbackData *data) {
     if (data->callbackSite == CUPTI_API_ENTER && data->context && gpu_is_usable() &&
         contexts_add(data->context))
         PRECEDE_EXIT_HANDLERS_ONCE();
@@ -204,8 +204,8 @@ static void on_fatal_error(const CUpti_StateData *data) {
     gpu_phase = GPU_FAILED;
 }
 
-static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                                 const void *data) {
+static HOT void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                     const void *data) {
     if (!is_listening())
         return;
     GUARD_THREAD();
