@@ -32,7 +32,8 @@ class TorchLoad:
 
 LAUNCH_BOUND = "launch-bound"
 TORCH_LOADS = {
-    LAUNCH_BOUND: TorchLoad(steps=8, rounds=19, warm_up_steps=5),
+    # On a shared host these turns scatter by 10%, and the goals are a matter of 3 points.
+    LAUNCH_BOUND: TorchLoad(steps=8, rounds=79, warm_up_steps=5),
     "gpu-bound": TorchLoad(steps=2, rounds=3, prepared_at_once=6),
 }
 CUDA_LOAD = "cuda"
