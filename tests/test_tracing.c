@@ -61,6 +61,31 @@ TEST(kernels_have_percentiles_of_their_times_and_latencies) {
     assert_absent(value(at(profile, "region"), "gpu_time", TMR_STAT_P50));
 }
 
+static void launch_with_shared(const char *name, int32_t bytes) {
+    CUpti_ActivityKernel9 kernel = fake_kernel(fake_launch_call(name), name, 10);
+    kernel.dynamicSharedMemory = bytes;
+    RECORD(kernel);
+}
+
+SCENARIO(many_shapes) {
+    IN_REGION("region", launch_with_shared("again", 64));
+    tmr_profile_free(snapshot());
+    CHECK(tmr_reset() == TMR_OK);
+    start_bundle("region", TRACED);
+    launch_with_shared("again", 64);
+    launch_with_shared("alike", 64);
+    for (int32_t bytes = 1; bytes <= 5000; bytes++)
+        launch_with_shared("growing", bytes);
+    tmr_pop("region");
+}
+
+TEST(every_shape_reaches_its_own_node_after_a_reset_too) {
+    const tmr_profile *profile = RUN(many_shapes)->profile;
+    assert_exactly(attribute(at(profile, "region/again"), "dynamic_shared_max"), 64);
+    assert_exactly(attribute(at(profile, "region/alike"), "dynamic_shared_max"), 64);
+    assert_exactly(attribute(at(profile, "region/growing"), "dynamic_shared_max"), 5000);
+}
+
 SCENARIO(every_entry_point) {
     static const char *const functions[] = {"cuLaunchKernel_ptsz", "cuLaunchKernelEx",
                                             "cuLaunchKernelEx_ptsz", "cuLaunchCooperativeKernel",

@@ -16,13 +16,19 @@ struct node_key {
 struct known_node {
     struct node_key key;
     tmr_node *node;
-    struct gpu_shape shape; /* the last that went into its attributes */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena arena;
 static struct index known_nodes;
 static THREAD_LOCAL bool record_is_expected;
+
+/* Shapes that are in a node's attributes already. Adding one again is slow, but does no harm. */
+static struct known_shape {
+    const tmr_node *node;
+    const char *name; /* an overflow node takes kernels of many */
+    struct gpu_shape shape;
+} known_shapes[1024];
 
 /* ---- Graphs ---- */
 
@@ -85,16 +91,10 @@ static bool has_key(const void *known, const void *key) {
     return memcmp(known, key, sizeof(struct node_key)) == 0;
 }
 
-/* Gives the node if it is known, and says whether it has this shape's attributes already. */
-static tmr_node *recall(const struct node_key *key, const struct gpu_shape *shape,
-                        bool *described) {
+static tmr_node *recall(const struct node_key *key) {
     HOLD_MUTEX(&lock);
-    struct known_node *known = index_find(&known_nodes, hash_of(key), has_key, key);
-    if (!known)
-        return NULL;
-    *described = memcmp(&known->shape, shape, sizeof *shape) == 0;
-    known->shape = *shape;
-    return known->node;
+    const struct known_node *known = index_find(&known_nodes, hash_of(key), has_key, key);
+    return known ? known->node : NULL;
 }
 
 static void remember(const struct known_node *known) {
@@ -113,22 +113,41 @@ static tmr_node *make_node(tmr_node *region, const struct gpu_record *record) {
     return parent ? tmr_node_child(parent, kinds[record->kind], record->name) : NULL;
 }
 
+static uint64_t hash_of_shape(const struct known_shape *known) {
+    uint64_t words[sizeof *known / sizeof(uint64_t)];
+    memcpy(words, known, sizeof words);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        hash = hash_mix(hash ^ words[i]);
+    return hash;
+}
+
+/* False if it was known. One kernel often takes turns between several grids. */
+static bool remember_shape(const struct known_shape *shape) {
+    struct known_shape *slot = &known_shapes[hash_of_shape(shape) % COUNT_OF(known_shapes)];
+    HOLD_MUTEX(&lock);
+    if (memcmp(slot, shape, sizeof *shape) == 0)
+        return false;
+    *slot = *shape;
+    return true;
+}
+
 /* ---- Laps ---- */
 
 tmr_node *gpu_node_count_record(tmr_node *region, const struct gpu_record *record) {
     struct node_key key = {region, record->captured_in, record->name};
-    bool described = false;
-    tmr_node *node = recall(&key, &record->shape, &described);
+    tmr_node *node = recall(&key);
     if (!node && (node = make_node(region, record)))
-        remember(&(struct known_node){key, node, record->shape});
+        remember(&(struct known_node){key, node});
     if (!node) {
         tmr_node_flag(region, "partial");
         return NULL;
     }
-    if (!described)
+    if (remember_shape(&(struct known_shape){node, record->name, record->shape})) {
         describe(node, record);
-    if (!described && record->kernel && record->kernel->launches_work)
-        warn_of_hidden_work(node);
+        if (record->kernel && record->kernel->launches_work)
+            warn_of_hidden_work(node);
+    }
     tmr_node_add_laps(node, 1);
     return node;
 }
@@ -150,4 +169,5 @@ void gpu_nodes_forget(void) {
     HOLD_MUTEX(&lock);
     index_release(&known_nodes);
     arena_release(&arena);
+    memset(known_shapes, 0, sizeof known_shapes);
 }
