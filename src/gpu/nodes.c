@@ -113,18 +113,10 @@ static tmr_node *make_node(tmr_node *region, const struct gpu_record *record) {
     return parent ? tmr_node_child(parent, kinds[record->kind], record->name) : NULL;
 }
 
-static uint64_t hash_of_shape(const struct known_shape *known) {
-    uint64_t words[sizeof *known / sizeof(uint64_t)];
-    memcpy(words, known, sizeof words);
-    uint64_t hash = 0;
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        hash = hash_mix(hash ^ words[i]);
-    return hash;
-}
-
 /* False if it was known. One kernel often takes turns between several grids. */
 static bool remember_shape(const struct known_shape *shape) {
-    struct known_shape *slot = &known_shapes[hash_of_shape(shape) % COUNT_OF(known_shapes)];
+    struct known_shape *slot =
+        &known_shapes[hash_bytes(shape, sizeof *shape) % COUNT_OF(known_shapes)];
     HOLD_MUTEX(&lock);
     if (memcmp(slot, shape, sizeof *shape) == 0)
         return false;

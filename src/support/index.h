@@ -57,21 +57,25 @@ static inline uint32_t hash_pointer(const void *pointer) {
     return (uint32_t)hash_mix((uintptr_t)pointer);
 }
 
-static inline uint32_t hash_text(const char *text) {
-    size_t left = strlen(text);
+static inline uint32_t hash_bytes(const void *data, size_t left) {
+    const char *bytes = data;
     uint64_t hash = left;
     uint64_t word = 0;
     if (left < sizeof word) {
         while (left > 0)
-            word = word << 8 | (unsigned char)text[--left];
+            word = word << 8 | (unsigned char)bytes[--left];
     } else {
-        for (; left > sizeof word; left -= sizeof word, text += sizeof word) {
-            memcpy(&word, text, sizeof word);
+        for (; left > sizeof word; left -= sizeof word, bytes += sizeof word) {
+            memcpy(&word, bytes, sizeof word);
             hash = hash_mix(hash ^ word);
         }
-        memcpy(&word, text + left - sizeof word, sizeof word);
+        memcpy(&word, bytes + left - sizeof word, sizeof word);
     }
     return (uint32_t)hash_mix(hash_mix(hash ^ word));
+}
+
+static inline uint32_t hash_text(const char *text) {
+    return hash_bytes(text, strlen(text));
 }
 
 #endif
