@@ -26,6 +26,17 @@ foreach(name jansson hwloc)
   target_compile_definitions(tmr_dependency_headers INTERFACE ${variable}="${${variable}}")
 endforeach()
 
+# libdw is loaded in the same way. Without it, sampled functions have names but no lines.
+find_path(TMR_LIBDW_INCLUDE_DIR elfutils/libdw.h)
+mark_as_advanced(TMR_LIBDW_INCLUDE_DIR)
+set(TMR_LIBDW_FILE libdw.so.1 CACHE STRING "The libdw that tmr loads")
+if(TMR_LIBDW_INCLUDE_DIR)
+  target_include_directories(tmr_dependency_headers SYSTEM INTERFACE "${TMR_LIBDW_INCLUDE_DIR}")
+  target_compile_definitions(tmr_dependency_headers INTERFACE TMR_LIBDW_FILE="${TMR_LIBDW_FILE}")
+else()
+  message(STATUS "tmr: no source lines or inlined functions in stacks: they need libdw-dev")
+endif()
+
 # Only the toolkit's headers are used. Its libraries are loaded at run time.
 set(tmr_has_cuda FALSE)
 if(TMR_CUDA)

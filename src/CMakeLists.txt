@@ -5,6 +5,11 @@ if(tmr_has_cuda)
 else()
   list(FILTER sources EXCLUDE REGEX "^(gpu/cuda/|components/(cupti_(common|perfworks|pm_sampling)/|cuda_|nvtx))")
 endif()
+if(TMR_LIBDW_INCLUDE_DIR)
+  list(FILTER sources EXCLUDE REGEX "without_libdw")
+else()
+  list(FILTER sources EXCLUDE REGEX "symbols/debug_info")
+endif()
 
 # Many of Intel's cores decode a jump anew each time if it crosses a boundary of 32 bytes.
 include(CheckCCompilerFlag)

@@ -17,9 +17,11 @@ static const tmr_component *const components[] = {
     &io_component,
     &perf_event_component,
     &cpu_migration_component,
+    &cpu_sampling_component,
     &cupti_activity_component,
     &cupti_perfworks_component,
     &cupti_pm_sampling_component,
+    &gpu_call_paths_component,
     &cuda_event_component,
     &nvtx_component,
 };

@@ -22,6 +22,7 @@ LAYERS = [
     "gpu/vendors",
     "gpu/cuda",
     "gpu",
+    "paths",
     "symbols",
     "output",
     "measure",
@@ -34,7 +35,15 @@ LAYERS = [
 ]
 
 # These are written as a user's code would be: they reach the core by its public functions alone.
-OUTSIDERS = {"adapters", "components", "gpu/vendors", "gpu/cuda", "gpu", "symbols"}
+OUTSIDERS = {
+    "adapters",
+    "components",
+    "gpu/vendors",
+    "gpu/cuda",
+    "gpu",
+    "paths",
+    "symbols",
+}
 CORE = {"tools", "output", "measure", "core", "storage"}
 
 # A library of its own, which shares only a header with the rest.

@@ -7,6 +7,7 @@
 #include "preload/protocol.h"
 #include "process/ticket.h"
 #include "support/buffer.h"
+#include "support/words.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -14,12 +15,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *components, *metrics, *output, *trace, *quiet;
+static const char *components, *metrics, *stacks, *output, *trace, *quiet;
 
 static const struct flag flags[] = {
     {"components", 'c', "LIST", "what to measure; wall_clock and cupti_activity by default",
      &components},
     {"metrics", 'm', "LIST", "GPU counters: presets and Perfworks names", &metrics},
+    {"stacks", 's', NULL, "also find the functions that run, wait and call the GPU", &stacks},
     {"output", 'o', "FILE", "the profile; tmr-PROGRAM-PID.json by default", &output},
     {"trace", 0, "FILE", "also write a timeline, for Perfetto", &trace},
     {"quiet", 'q', NULL, "print no tree at the end", &quiet},
@@ -62,6 +64,11 @@ static void set_path(const char *variable, const char *given) {
     buffer_release(&path);
 }
 
+static void add_component(const char *name) {
+    if (!word_is_listed(getenv("TMR_COMPONENTS"), name))
+        add_to_list("TMR_COMPONENTS", name, ',', false);
+}
+
 static void choose_components(void) {
     if (components)
         set("TMR_COMPONENTS", components);
@@ -74,9 +81,12 @@ static void choose_components(void) {
                          gpu_is_built_in() ? "wall_clock,cupti_activity" : "wall_clock");
     if (metrics)
         set("TMR_GPU_METRICS", metrics);
-    if (metrics && !why_not && !strcasestr(chosen, "cupti_perfworks") &&
-        !strcasestr(chosen, "cupti_pm_sampling"))
-        add_to_list("TMR_COMPONENTS", "cupti_perfworks", ',', false);
+    if (metrics && !why_not && !word_is_listed(chosen, "cupti_pm_sampling"))
+        add_component("cupti_perfworks");
+    if (stacks)
+        add_component("cpu_sampling");
+    if (stacks && gpu_is_built_in())
+        add_component("gpu_call_paths");
     set_default("TMR_GPU_PASS_DEPTH", "2"); /* the root region has only one lap */
 }
 
@@ -149,8 +159,8 @@ static int run(int count, char **program) {
 
 const struct verb run_verb = {"run",
                               "[--] PROGRAM [ARGUMENTS...]",
-                              "profile a program as it is: its NVTX ranges and its GPU work",
-                              "  tmr run -- python3 train.py\n"
+                              "profile a program as it is: its ranges, functions and GPU work",
+                              "  tmr run --stacks -- python3 train.py\n"
                               "  tmr run -m memory -o run.json -- ./solver 4096\n"
                               "  mpirun -n 4 tmr run --trace timeline.json -- ./solver\n",
                               flags,

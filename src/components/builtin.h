@@ -9,6 +9,7 @@ extern const tmr_component memory_component, rusage_component, io_component, per
     cpu_migration_component;
 extern const tmr_component cupti_activity_component, cupti_perfworks_component,
     cupti_pm_sampling_component;
+extern const tmr_component cpu_sampling_component, gpu_call_paths_component;
 extern const tmr_component cuda_event_component, nvtx_component;
 
 #endif

@@ -46,6 +46,8 @@ static struct setting core[CORE_SETTING_COUNT] = {
                             "deeper regions fold into an overflow node", 1, 400}},
     [SETTING_MAX_NODES] = {{"TMR_MAX_NODES", TMR_SETTING_COUNT, "2000000",
                             "further regions fold into an overflow node", 1, 1000000000}},
+    [SETTING_MAX_FUNCTIONS] = {{"TMR_MAX_FUNCTIONS", TMR_SETTING_COUNT, "200000",
+                                "further call paths fold into an overflow node", 1, 1000000000}},
     [SETTING_ADOPT_MAIN] =
         {{"TMR_ADOPT_MAIN", TMR_SETTING_SWITCH, "on",
           "GPU work from a thread with no open region goes under the main thread's"}},

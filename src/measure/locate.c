@@ -25,14 +25,6 @@ static tmr_node *find_requester(const struct frame *frame, uint64_t component) {
     return NULL;
 }
 
-static bool is_in_default_set(const char *component) {
-    const char *list = setting_text(SETTING_COMPONENTS);
-    for (struct word name; word_next(&list, WORD_LIST_SEPARATORS, &name);)
-        if (word_is(name, component))
-            return true;
-    return false;
-}
-
 static tmr_node *locate(const struct component *component, tmr_node **requester) {
     const struct frame *top = thread_top(local.thread);
     const struct thread *main = top->below ? NULL : threads_main();
@@ -50,7 +42,8 @@ static tmr_node *locate(const struct component *component, tmr_node **requester)
     if (*requester)
         return node;
     bool outside_all = !top->below || !has_place;
-    bool asked_for = innermost || (outside_all && is_in_default_set(component->hooks.name));
+    bool asked_for = innermost || (outside_all && word_is_listed(setting_text(SETTING_COMPONENTS),
+                                                                 component->hooks.name));
     return asked_for ? tmr_node_unplaced() : NULL;
 }
 

@@ -12,7 +12,8 @@ enum {
 
 static struct tree_limits limits_of_settings(void) {
     return (struct tree_limits){setting_number(SETTING_MAX_DEPTH),
-                                setting_number(SETTING_MAX_NODES)};
+                                setting_number(SETTING_MAX_NODES),
+                                setting_number(SETTING_MAX_FUNCTIONS)};
 }
 
 static tmr_node *warn_if_overflow(tmr_node *node, const char *label) {
@@ -39,11 +40,20 @@ tmr_node *tmr_node_child(tmr_node *parent, const char *kind, const char *label) 
     }
     GUARD_THREAD();
     const char *interned_kind = kind_intern(kind);
-    struct tree_limits limits = {DEEPEST_CHILD, limits_of_settings().nodes};
+    struct tree_limits limits = limits_of_settings();
+    limits.depth = DEEPEST_CHILD;
     tmr_node *child = interned_kind ? node_child(parent, interned_kind, label, limits) : NULL;
     if (!child)
         (void)report_no_memory();
-    return warn_if_overflow(child, label);
+    if (!kind_is_of_call_paths(interned_kind))
+        return warn_if_overflow(child, label);
+    if (child && child->name == &NAME_OVERFLOW)
+        warn(
+            "function_overflow",
+            "call paths are past TMR_MAX_FUNCTIONS (%zu); new ones are cut short, and end in nodes "
+            "named " OVERFLOW_LABEL,
+            limits.functions);
+    return child;
 }
 
 const char *tmr_node_label(const tmr_node *node) {

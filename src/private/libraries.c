@@ -4,6 +4,7 @@
 #include "private/functions.h"
 #include "support/compiler.h"
 #include "support/guard.h"
+#include "support/loaded_code.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
@@ -40,18 +41,12 @@ static struct private_problems problems;
 static Lmid_t namespace_id = LM_ID_BASE;
 static char ***private_environ;
 static __typeof__(uselocale) *private_uselocale;
+static __typeof__(free) *free_in_namespace = free;
 
 static const char *keep_reason(char kept[REASON_BYTES]) {
     const char *reason = dlerror();
     (void)snprintf(kept, REASON_BYTES, "%s", reason ? reason : "the loader gives no reason");
     return kept;
-}
-
-/* ISO C has no cast from an object pointer to a function pointer. */
-static bool find_function(void *library, const char *name, void *pointer) {
-    void *address = dlsym(library, name);
-    memcpy(pointer, &address, sizeof address);
-    return address != NULL;
 }
 
 /* Memcheck does not recognize a second C library, and would report false errors in it. */
@@ -74,16 +69,20 @@ static void make_namespace(void) {
     }
     private_environ = dlsym(libc, "environ");
     (void)find_function(libc, "uselocale", &private_uselocale);
+    (void)find_function(libc, "free", &free_in_namespace);
     private_libraries_set_environment(NULL); /* the program's setenv() may free what it had */
 }
 
 /* The file that tmr was built with comes first, since a search by name follows the program's
  * LD_LIBRARY_PATH. The search serves an installation that was moved to another machine. */
-static void *load_library(const char *path, const struct symbol *symbols) {
+static void *open_library(const char *path) {
     const char *slash = strrchr(path, '/');
     void *library = dlmopen(namespace_id, path, RTLD_NOW);
-    if (!library && slash)
-        library = dlmopen(namespace_id, slash + 1, RTLD_NOW);
+    return !library && slash ? dlmopen(namespace_id, slash + 1, RTLD_NOW) : library;
+}
+
+static void *load_library(const char *path, const struct symbol *symbols) {
+    void *library = open_library(path);
     struct private_functions found = functions;
     for (const struct symbol *symbol = symbols; library && symbol->name; symbol++)
         if (!find_function(library, symbol->name, (char *)&found + symbol->offset))
@@ -129,7 +128,16 @@ const struct private_problems *private_libraries_load(void) {
     return &problems;
 }
 
-const struct private_functions *private_functions(void) {
+void *private_library_open(const char *path) {
+    private_libraries_ready_thread();
+    return open_library(path);
+}
+
+void private_free(void *memory) {
+    free_in_namespace(memory);
+}
+
+void private_libraries_ready_thread(void) {
     static THREAD_LOCAL bool is_ready;
     if (!is_ready) {
         (void)private_libraries_load();
@@ -138,6 +146,10 @@ const struct private_functions *private_functions(void) {
             (void)private_uselocale(LC_GLOBAL_LOCALE);
         is_ready = true;
     }
+}
+
+const struct private_functions *private_functions(void) {
+    private_libraries_ready_thread();
     return &functions;
 }
 

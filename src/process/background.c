@@ -8,7 +8,6 @@
 #include "support/clock.h"
 #include "support/helper_thread.h"
 #include "support/late_thread.h"
-#include "support/procfs.h"
 #include "support/stall.h"
 #include "support/streams.h"
 
@@ -59,16 +58,9 @@ static void serve_requests(void) {
     }
 }
 
-/* A main thread that has called pthread_exit() is still listed, but the link to the program is
- * gone. Nothing is opened, since that would take a descriptor from under the program. */
-static bool is_last_thread(void) {
-    char byte;
-    return procfs_count_threads() == 2 && readlink("/proc/self/exe", &byte, 1) < 0 &&
-           errno == ENOENT;
-}
-
 static void stand_by(void) {
-    for (uint64_t written = clock_now(); !is_last_thread();) {
+    helper_begin_standing();
+    for (uint64_t written = clock_now(); !helpers_are_alone();) {
         uint64_t interval = setting_number(SETTING_SNAPSHOT_INTERVAL);
         uint64_t elapsed = clock_now() - written;
         if (interval > 0 && elapsed >= interval) {
@@ -82,11 +74,12 @@ static void stand_by(void) {
         (void)sem_timedwait(&requests, &until);
         serve_requests();
     }
+    helper_end_standing();
     stands = false;
 }
 
 static void run(void) {
-    (void)pthread_setname_np(pthread_self(), "tmr");
+    (void)pthread_setname_np(pthread_self(), HELPER_NAME);
     is_this_thread = true;
     stall_watch_this_thread();
     presence = PRESENT;
@@ -149,6 +142,7 @@ void background_after_fork(void) {
     stands = may_start_late = false;
     finalizing = 0;
     background_init();
+    helpers_after_fork();
     late_thread_after_fork();
 }
 

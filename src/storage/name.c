@@ -6,6 +6,7 @@
 #include "support/utf8.h"
 
 const char KIND_REGION[] = "region", KIND_SPAN[] = "span", KIND_OVERFLOW[] = "overflow";
+const char KIND_FUNCTION[] = "function", KIND_LINE[] = "line";
 
 static struct arena arena;
 static struct index names;
@@ -52,9 +53,11 @@ const char *text_intern(const char *text) {
 }
 
 const char *kind_intern(const char *kind) {
-    if (strcmp(kind, KIND_REGION) == 0)
-        return KIND_REGION;
-    return strcmp(kind, KIND_SPAN) == 0 ? KIND_SPAN : text_intern(kind);
+    static const char *const known[] = {KIND_REGION, KIND_SPAN, KIND_FUNCTION, KIND_LINE};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (strcmp(kind, known[i]) == 0)
+            return known[i];
+    return text_intern(kind);
 }
 
 const char *text_as_key(const char *text) {

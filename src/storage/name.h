@@ -2,10 +2,15 @@
 #ifndef TMR_STORAGE_NAME_H
 #define TMR_STORAGE_NAME_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The kinds of node that the core itself tells apart. */
-extern const char KIND_REGION[], KIND_SPAN[], KIND_OVERFLOW[];
+extern const char KIND_REGION[], KIND_SPAN[], KIND_OVERFLOW[], KIND_FUNCTION[], KIND_LINE[];
+
+static inline bool kind_is_of_call_paths(const char *interned_kind) {
+    return interned_kind == KIND_FUNCTION || interned_kind == KIND_LINE;
+}
 
 /* Packed, since most nodes have one to themselves. */
 struct __attribute__((packed)) name {

@@ -6,7 +6,8 @@ const struct name NAME_OVERFLOW = {KIND_OVERFLOW, 1};
 const struct name NAME_MIRROR_BEGIN = {NULL, 2};
 const struct name NAME_MIRROR_END = {NULL, 3};
 
-static _Atomic size_t nodes_in_process;
+/* Call paths have a count of their own, so that they never take the room of regions. */
+static _Atomic size_t nodes_in_process, nodes_in_call_paths;
 
 void tree_init(struct tree *tree) {
     static _Atomic unsigned trees;
@@ -55,6 +56,12 @@ static uint32_t hash_of(const void *item) {
     return hash_pointer(node->parent) ^ node->name->hash;
 }
 
+static _Atomic size_t *count_for(const tmr_node *parent, const char *interned_kind) {
+    for (; parent && !kind_is_of_call_paths(interned_kind); parent = parent->parent)
+        interned_kind = parent->name->kind;
+    return kind_is_of_call_paths(interned_kind) ? &nodes_in_call_paths : &nodes_in_process;
+}
+
 static tmr_node *add_child(tmr_node *parent, const struct name *name) {
     struct tree *tree = parent->tree;
     HOLD(tree->lock);
@@ -67,7 +74,7 @@ static tmr_node *add_child(tmr_node *parent, const struct name *name) {
     node->number = (uint32_t)tree->nodes.count + 1;
     if (!index_add(&tree->nodes, node, hash_of))
         return NULL;
-    atomic_fetch_add_explicit(&nodes_in_process, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(count_for(parent, name->kind), 1, memory_order_relaxed);
     return node;
 }
 
@@ -81,8 +88,10 @@ static tmr_node *overflow_of(tmr_node *parent) {
     return parent->name == &NAME_OVERFLOW ? parent : child_named(parent, &NAME_OVERFLOW);
 }
 
-static bool process_is_full(struct tree_limits limits) {
-    return load_relaxed(&nodes_in_process) >= limits.nodes;
+/* When there is no room for more functions, there still is for the kernels below them. */
+static bool is_full(const tmr_node *parent, const char *interned_kind, struct tree_limits limits) {
+    size_t most = kind_is_of_call_paths(interned_kind) ? limits.functions : limits.nodes;
+    return load_relaxed(count_for(parent, interned_kind)) >= most;
 }
 
 /* A miss without the lock may be wrong, which matters when the answer is to give up. */
@@ -96,7 +105,7 @@ tmr_node *node_child(tmr_node *parent, const char *interned_kind, const char *la
     tmr_node *node = node_find_label(parent, interned_kind, label);
     if (node)
         return node;
-    if (parent->name == &NAME_OVERFLOW || process_is_full(limits) ||
+    if (parent->name == &NAME_OVERFLOW || is_full(parent, interned_kind, limits) ||
         depth_of(parent) >= limits.depth) {
         node = find_for_certain(parent, interned_kind, label);
         return node ? node : overflow_of(parent);
@@ -111,7 +120,7 @@ static tmr_node *mirror_step(tmr_node *parent, const struct name *name, struct t
     tmr_node *node = node_find_name(parent, name);
     if (node)
         return node;
-    return process_is_full(limits) ? overflow_of(parent) : add_child(parent, name);
+    return is_full(parent, name->kind, limits) ? overflow_of(parent) : add_child(parent, name);
 }
 
 static tmr_node *mirror_path(tmr_node *begin, const tmr_node *node, struct tree_limits limits) {

@@ -48,6 +48,7 @@ extern const struct name NAME_OVERFLOW, NAME_MIRROR_BEGIN, NAME_MIRROR_END;
 
 struct tree_limits {
     size_t depth, nodes;
+    size_t functions; /* these, their lines and all below them are counted apart */
 };
 
 void tree_init(struct tree *tree);

@@ -9,12 +9,14 @@
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND UINT64_C(1000000000)
 
+static inline uint64_t clock_nanoseconds(struct timespec time) {
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
 /* 0 if the clock cannot be read. */
 static inline uint64_t clock_read(clockid_t clock) {
     struct timespec now;
-    if (clock_gettime(clock, &now) != 0)
-        return 0;
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+    return clock_gettime(clock, &now) == 0 ? clock_nanoseconds(now) : 0;
 }
 
 static inline uint64_t clock_now(void) {

@@ -3,6 +3,9 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
+
+#define HELPER_NAME "tmr"
 
 /* Starts a thread that takes none of the program's signals. Gives 0 or an errno value. */
 static inline int helper_thread_start_with(pthread_t *thread, void *(*run)(void *),
@@ -19,5 +22,12 @@ static inline int helper_thread_start_with(pthread_t *thread, void *(*run)(void 
 static inline int helper_thread_start(pthread_t *thread, void *(*run)(void *)) {
     return helper_thread_start_with(thread, run, NULL);
 }
+
+/* A standing helper would keep the process alive when the program's own threads have all ended. So
+ * each counts itself, and leaves once the helpers are alone. The first also names the thread. */
+void helper_begin_standing(void);
+void helper_end_standing(void);
+bool helpers_are_alone(void);
+void helpers_after_fork(void);
 
 #endif

@@ -15,3 +15,9 @@ void keep_loaded(code_address code) {
     if (found && !is_program)
         (void)dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
+
+bool find_function(void *library, const char *name, void *pointer) {
+    void *address = dlsym(library, name);
+    memcpy(pointer, &address, sizeof address);
+    return address != NULL;
+}

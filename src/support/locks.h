@@ -13,6 +13,12 @@ enum {
 };
 
 enum lock {
+    LOCK_SAMPLES,
+    LOCK_CODE_FILES, /* not short: a large library takes most of a second to read */
+    LOCK_DEMANGLER,
+    LOCK_FUNCTIONS,
+    LOCK_CALL_TREE,
+    LOCK_SIGHTINGS,
     LOCK_HOST,
     LOCK_SETTINGS,
     LOCK_REGISTRY,

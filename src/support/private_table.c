@@ -1,5 +1,6 @@
 #include "support/private_table.h"
 
+#include "support/clock.h"
 #include "support/close_range.h"
 #include "support/compiler.h"
 #include "support/guard.h"
@@ -16,19 +17,30 @@ struct call {
 };
 
 static THREAD_LOCAL bool is_wanted;
+static _Atomic uint64_t cpu_time;
 
 void private_table_want(bool wanted) {
     is_wanted = wanted && !__tsan_init;
 }
 
 /* The table starts empty: a copy of the program's would hold its pipes open. */
+void private_table_enter(void) {
+    if (!__tsan_init)
+        (void)kernel_close_range(0, ~0U, CLOSE_RANGE_UNSHARE);
+}
+
 static void *call_with_empty_table(void *given) {
     const struct call *call = given;
     stall_watch_this_thread();
-    (void)kernel_close_range(0, ~0U, CLOSE_RANGE_UNSHARE);
+    private_table_enter();
     GUARD_IO();
     call->function(call->argument);
+    cpu_time += clock_read(CLOCK_THREAD_CPUTIME_ID);
     return NULL;
+}
+
+uint64_t private_table_cpu_time(void) {
+    return cpu_time;
 }
 
 void private_table_call(void (*function)(void *), void *argument) {

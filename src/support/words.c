@@ -40,6 +40,13 @@ bool word_is(struct word word, const char *name) {
     return name[word.length] == '\0';
 }
 
+bool word_is_listed(const char *list, const char *name) {
+    for (struct word word; word_next(&list, WORD_LIST_SEPARATORS, &word);)
+        if (word_is(word, name))
+            return true;
+    return false;
+}
+
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* A piece of a longer text. */
 struct word {
@@ -21,6 +22,12 @@ struct word word_trimmed(const char *text);
 
 /* Ignores case. */
 bool word_is(struct word word, const char *name);
+
+bool word_is_listed(const char *list, const char *name);
+
+static inline bool text_begins(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
 /* The best guess so far at what a word was meant to be. Start with only `typed` set. */
 struct guess {

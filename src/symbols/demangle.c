@@ -1,25 +1,34 @@
 #include "symbols/demangle.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
+#include "private/libraries.h"
+#include "support/loaded_code.h"
+#include "support/locks.h"
+
 #include <string.h>
 
 static char *(*cxa_demangle)(const char *symbol, char *buffer, size_t *size, int *status);
 
-/* Only now, so that a program that brings a C++ runtime of its own has loaded it. */
+/* A private copy, since the program may yet load a C++ runtime of another version. */
 static void find_demangler(void) {
-    void *address = dlsym(RTLD_DEFAULT, "__cxa_demangle");
-    void *runtime = address ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
+    void *runtime = private_library_open("libstdc++.so.6");
     if (runtime)
-        address = dlsym(runtime, "__cxa_demangle");
-    memcpy(&cxa_demangle, &address, sizeof address);
+        (void)find_function(runtime, "__cxa_demangle", &cxa_demangle);
+}
+
+void demangle_init(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&once, find_demangler);
 }
 
 char *demangle(const char *symbol) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (strncmp(symbol, "_Z", 2) != 0) /* or a C function named f would read as "float" */
         return NULL;
-    (void)pthread_once(&once, find_demangler);
+    demangle_init();
+    private_libraries_ready_thread();
+    HOLD(LOCK_DEMANGLER);
     int status = 0;
-    return cxa_demangle ? cxa_demangle(symbol, NULL, NULL, &status) : NULL;
+    char *private_text = cxa_demangle ? cxa_demangle(symbol, NULL, NULL, &status) : NULL;
+    char *text = private_text ? strdup(private_text) : NULL;
+    private_free(private_text);
+    return text;
 }

@@ -1,6 +1,9 @@
 #ifndef TMR_SYMBOLS_DEMANGLE_H
 #define TMR_SYMBOLS_DEMANGLE_H
 
+/* Takes the dynamic loader's lock now, so that demangle() need not. */
+void demangle_init(void);
+
 /* A C++ symbol as its source spells it, to free. NULL if it is not mangled or cannot be read. */
 char *demangle(const char *symbol);
 

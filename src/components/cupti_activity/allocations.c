@@ -26,7 +26,7 @@ static void record_on_device(tmr_node *region, const struct gpu_memory_change *c
 }
 
 static void on_memory(const struct gpu_memory_change *change) {
-    tmr_node *region = change->kind == MEMORY_FREED ? NULL : traced_region();
+    tmr_node *region = change->kind == MEMORY_FREED ? NULL : traced_caller();
     if (!region)
         return;
     if (change->kind == MEMORY_UNCOUNTED)

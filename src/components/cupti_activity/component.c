@@ -14,6 +14,8 @@
 #include "gpu/state.h"
 #include "gpu/vendors/vendors.h"
 #include "gpu/windows.h"
+#include "paths/gpu_caller.h"
+#include "paths/sightings.h"
 #include "support/fast_clock.h"
 #include "support/parse.h"
 
@@ -63,7 +65,7 @@ static HOT tmr_node *describe(const struct gpu_call *call, void *scratch) {
     if (request->is_witness)
         return NULL;
     tmr_node *requester = NULL;
-    tmr_node *region = tmr_locate_work(ACTIVITY, &requester);
+    tmr_node *region = gpu_caller_in(tmr_locate_work(ACTIVITY, &requester), call->correlation);
     request->site = untimed_site_of_call();
     request->is_traced = region != NULL;
     request->is_adopted = requester && !tmr_here();
@@ -280,6 +282,7 @@ static const char *start_tracing(void) {
     if (why_not)
         return why_not;
     tmr_follow_threads(on_region_changed, NULL);
+    sightings_want();
     waits_listen();
     allocations_listen();
     if (timed_share < WHOLE_SHARE) {

@@ -1,6 +1,8 @@
 #include "components/cupti_activity/idle.h"
 
 #include "components/gpu_settings.h"
+#include "paths/call_tree.h"
+#include "paths/sightings.h"
 #include "support/clock.h"
 #include "support/index.h"
 #include "support/locks.h"
@@ -18,14 +20,6 @@ static struct outside {
     tmr_node *node; /* once there is enough */
 } outside;
 
-static bool is_default_component(void) {
-    const char *list = tmr_setting_get("TMR_COMPONENTS");
-    for (struct word name; word_next(&list, WORD_LIST_SEPARATORS, &name);)
-        if (word_is(name, ACTIVITY))
-            return true;
-    return false;
-}
-
 /* As for work, "(unplaced)" takes it only if the component is asked for everywhere. */
 static tmr_node *node_for_outside(const struct gap *gap, uint64_t nanoseconds) {
     HOLD_MUTEX(&lock);
@@ -35,7 +29,8 @@ static tmr_node *node_for_outside(const struct gap *gap, uint64_t nanoseconds) {
     uint64_t total = outside.held_back + nanoseconds;
     if (total >= LEAST_UNPLACED_TIME &&
         (double)total >= LEAST_UNPLACED_SHARE * ((double)gap->to - (double)outside.first_time) &&
-        is_default_component() && (outside.node = tmr_node_unplaced()) && outside.held_back > 0)
+        word_is_listed(tmr_setting_get("TMR_COMPONENTS"), ACTIVITY) &&
+        (outside.node = tmr_node_unplaced()) && outside.held_back > 0)
         tmr_node_record_total(outside.node, work_metrics[GPU_IDLE], (double)outside.held_back, 1);
     outside.held_back = total;
     return outside.node;
@@ -65,16 +60,12 @@ static void record(const struct idle_sum *sum) {
 struct addition {
     struct idle_sums *sums;
     const struct gap *gap;
+    bool is_rough; /* the stay in hand */
 };
 
-static void add_stay(void *context, tmr_node *place, uint64_t nanoseconds, bool is_rough) {
+static void add_part(void *context, tmr_node *node, uint64_t nanoseconds) {
     const struct addition *addition = context;
     const struct gap *gap = addition->gap;
-    if (nanoseconds == 0)
-        return;
-    tmr_node *node = place == LEFT_OUT ? NULL : place;
-    if (!place)
-        node = node_for_outside(gap, nanoseconds);
     struct idle_sum *slots = addition->sums->slots;
     struct idle_sum *sum = &slots[(hash_pointer(node) ^ 3 * hash_pointer(gap->site)) %
                                   COUNT_OF(addition->sums->slots)];
@@ -85,7 +76,26 @@ static void add_stay(void *context, tmr_node *place, uint64_t nanoseconds, bool 
     sum->nanoseconds += nanoseconds;
     sum->stays++;
     sum->is_in_doubt |= gap->is_in_doubt;
-    sum->is_rough |= is_rough;
+    sum->is_rough |= addition->is_rough;
+}
+
+/* The launch's region stands in where there is no trail, and may be one of its functions. */
+static tmr_node *region_of(const struct visited_stay *stay, const struct gap *gap) {
+    if (stay->place == LEFT_OUT)
+        return NULL;
+    if (!stay->place)
+        return node_for_outside(gap, stay->to - stay->from);
+    return stay->place == gap->region ? call_tree_region_of(stay->place) : stay->place;
+}
+
+static void add_stay(void *context, const struct visited_stay *stay) {
+    struct addition *addition = context;
+    if (stay->from == stay->to)
+        return;
+    addition->is_rough = stay->is_rough;
+    sightings_share_out(
+        &(struct stretch){stay->thread, region_of(stay, addition->gap), stay->from, stay->to},
+        add_part, addition);
 }
 
 void idle_begin(struct idle_sums *sums) {
@@ -98,9 +108,9 @@ void idle_add(struct idle_sums *sums, const struct gap *gap) {
                                       &(struct addition){sums, gap}});
 }
 
-static void doubt_stay(void *unused, tmr_node *place, uint64_t nanoseconds, bool is_rough) {
-    if (place && place != LEFT_OUT)
-        tmr_node_flag(place, IDLE_IN_DOUBT);
+static void doubt_stay(void *unused, const struct visited_stay *stay) {
+    if (stay->place && stay->place != LEFT_OUT)
+        tmr_node_flag(stay->place, IDLE_IN_DOUBT);
 }
 
 void idle_doubt(const struct idle_sums *sums, const struct gap *gap) {

@@ -1,4 +1,5 @@
-/* Gives the time of each gap in a device's work to the regions that a thread was in meanwhile. */
+/* Gives the time of each gap in a device's work to the regions that a thread was in meanwhile, and
+ * to the functions in which samples saw it. */
 #ifndef TMR_COMPONENTS_CUPTI_ACTIVITY_IDLE_H
 #define TMR_COMPONENTS_CUPTI_ACTIVITY_IDLE_H
 

@@ -24,6 +24,7 @@ struct trail {
     _Atomic size_t count;
     size_t checkpoint; /* the count at which its thread next makes room */
     size_t capacity;
+    pid_t thread;
     bool is_needed;       /* its thread has launched, or is the main one */
     uint64_t rough_until; /* the stays before this have lost more detail than a gap can spare */
     pthread_mutex_t lock;
@@ -122,7 +123,8 @@ static struct trail *begin_trail(void) {
     free(trail->stays);
     trail->stays = NULL;
     trail->count = trail->checkpoint = trail->capacity = trail->rough_until = 0;
-    if ((trail->is_needed = gettid() == getpid()))
+    trail->thread = gettid();
+    if ((trail->is_needed = trail->thread == getpid()))
         main_trail = trail;
     if (has_exit_key)
         (void)pthread_setspecific(exit_key, trail);
@@ -229,36 +231,39 @@ void trails_settle(uint64_t time) {
     settled = time;
 }
 
-static void visit_main(const struct trail_query *query, uint64_t from, uint64_t to);
+static void visit_main(const struct trail_query *query, pid_t borrower, uint64_t from, uint64_t to);
 
-/* `earlier` is the thread's place before its trail begins. */
-static void visit_between(struct trail *trail, const struct trail_query *query, uint64_t from,
-                          uint64_t to, tmr_node *earlier) {
+/* `thread` is the one that borrows the trail, or 0. `earlier` is the place before it begins. */
+static void visit_between(struct trail *trail, const struct trail_query *query, pid_t thread,
+                          uint64_t from, uint64_t to, tmr_node *earlier) {
     HOLD_MUTEX(&trail->lock);
+    thread = thread ? thread : trail->thread;
     size_t count = load_acquire(&trail->count);
     for (size_t next = stays_up_to(trail, count, from); from < to; next++) {
         tmr_node *place = next > 0 ? trail->stays[next - 1].place : earlier;
         uint64_t end = next < count && trail->stays[next].from < to ? trail->stays[next].from : to;
         if (!place && query->borrows_main && trail != main_trail)
-            visit_main(query, from, end);
+            visit_main(query, thread, from, end);
         else
-            query->visit(query->context, place, end - from, from < trail->rough_until);
+            query->visit(query->context, &(struct visited_stay){thread, place, from, end,
+                                                                from < trail->rough_until});
         from = end;
     }
 }
 
-static void visit_main(const struct trail_query *query, uint64_t from, uint64_t to) {
+static void visit_main(const struct trail_query *query, pid_t borrower, uint64_t from,
+                       uint64_t to) {
     if (main_trail)
-        visit_between(main_trail, query, from, to, query->main_place);
+        visit_between(main_trail, query, borrower, from, to, query->main_place);
     else
-        query->visit(query->context, query->main_place, to - from, false);
+        query->visit(query->context, &(struct visited_stay){borrower, query->main_place, from, to});
 }
 
 void trail_visit(struct trail *trail, const struct trail_query *query) {
     if (trail && trail != main_trail)
-        visit_between(trail, query, query->from, query->to, NULL);
+        visit_between(trail, query, 0, query->from, query->to, NULL);
     else if (trail || query->borrows_main)
-        visit_main(query, query->from, query->to);
+        visit_main(query, 0, query->from, query->to);
     else
-        query->visit(query->context, NULL, query->to - query->from, false);
+        query->visit(query->context, &(struct visited_stay){0, NULL, query->from, query->to});
 }

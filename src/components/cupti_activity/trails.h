@@ -7,6 +7,7 @@
 #define TMR_COMPONENTS_CUPTI_ACTIVITY_TRAILS_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 #include <tmr/component.h>
 
 /* A thread's place is a region, NULL outside all of them, or this for a mute and for tool time. */
@@ -32,13 +33,20 @@ bool trails_take_flush_request(void);
 /* All gaps in the GPU's work that ended before this time have been dealt with. */
 void trails_settle(uint64_t time);
 
+/* A rough one is a guess, since the trail had no room for the detail. */
+struct visited_stay {
+    pid_t thread; /* which may only have borrowed the place; 0 if it has no trail */
+    tmr_node *place;
+    uint64_t from, to;
+    bool is_rough;
+};
+
 struct trail_query {
     uint64_t from, to;
     bool borrows_main;    /* outside all regions, it is wherever the main thread is */
     tmr_node *main_place; /* taken for the time before the main thread's trail begins */
 
-    /* Hears of each stay. A rough one is a guess, since the trail had no room for the detail. */
-    void (*visit)(void *context, tmr_node *place, uint64_t nanoseconds, bool is_rough);
+    void (*visit)(void *context, const struct visited_stay *stay);
     void *context;
 };
 

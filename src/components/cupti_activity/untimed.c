@@ -6,6 +6,7 @@
 #include "gpu/listeners.h"
 #include "gpu/tracer.h"
 #include "gpu/windows.h"
+#include "paths/gpu_caller.h"
 #include "support/fast_clock.h"
 
 #include <limits.h>
@@ -41,7 +42,7 @@ static HOT void on_enter(const struct gpu_call *call) {
     if (!call_gives_work(call) || call->own)
         return;
     tmr_node *requester = NULL;
-    tmr_node *region = tmr_locate_work(ACTIVITY, &requester);
+    tmr_node *region = gpu_caller_in(tmr_locate_work(ACTIVITY, &requester), call->correlation);
     struct decoded_call decoded;
     call_decode(call, &decoded);
     struct site *site = this_call.site = estimates_find_site(&decoded.call, region);

@@ -11,7 +11,7 @@ bool waits_get_metrics(void) {
 }
 
 static void on_wait(const struct gpu_wait *wait) {
-    tmr_node *region = traced_region();
+    tmr_node *region = traced_caller();
     if (!region)
         return;
     tmr_node_record(region, gpu_wait, (double)wait->nanoseconds);

@@ -3,6 +3,7 @@
 #include "components/cupti_perfworks/options.h"
 #include "gpu/nodes.h"
 #include "gpu/paths.h"
+#include "paths/gpu_caller.h"
 #include "support/arena.h"
 #include "support/index.h"
 #include "support/locks.h"
@@ -72,9 +73,9 @@ struct work work_locate(const struct gpu_call *call) {
     call_decode(call, &decoded);
     const tmr_kernel *kernel = decoded.call.kernel;
     bool is_chosen = options.per_kernel && kernel && options_choose_kernel(kernel);
-    struct target *own =
-        is_chosen ? find_or_add(gpu_node_of_kernel(tmr_locate_work(NULL, NULL), kernel), true)
-                  : NULL;
+    tmr_node *caller =
+        is_chosen ? gpu_caller_in(tmr_locate_work(NULL, NULL), call->correlation) : NULL;
+    struct target *own = is_chosen ? find_or_add(gpu_node_of_kernel(caller, kernel), true) : NULL;
     return (struct work){region, own ? own : region, lead, fingerprint_of(&decoded.call)};
 }
 

@@ -8,6 +8,7 @@
 #include "gpu/listeners.h"
 #include "gpu/state.h"
 #include "gpu/vendors/vendors.h"
+#include "paths/gpu_caller.h"
 #include "support/clock.h"
 #include "support/helper_thread.h"
 #include "support/locks.h"
@@ -86,7 +87,7 @@ static tmr_node *region_in(const void *scratch) {
 }
 
 static tmr_node *describe(const struct gpu_call *call, void *scratch) {
-    *(tmr_node **)scratch = tmr_locate_work(SAMPLING, NULL);
+    *(tmr_node **)scratch = gpu_caller_in(tmr_locate_work(SAMPLING, NULL), call->correlation);
     return any_device_has_sampled() ? region_in(scratch) : NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "gpu/cuda/graph_walk.h"
 #include "gpu/graph_nodes.h"
 #include "gpu/windows.h"
+#include "paths/gpu_caller.h"
 #include "support/aging_map.h"
 #include "support/index.h"
 #include "support/locks.h"
@@ -61,7 +62,8 @@ static THREAD_LOCAL struct instantiation {
 } instantiation;
 
 void graphs_on_node_captured(CUgraphNode node) {
-    graph_node_captured(graph_node_id(node), tmr_locate_work(NULL, NULL));
+    graph_node_captured(graph_node_id(node),
+                        gpu_caller_in(tmr_locate_work(NULL, NULL), NO_CALL_ID));
 }
 
 void graphs_on_node_cloned(CUgraphNode clone, CUgraphNode original) {

@@ -1,0 +1,19 @@
+/* Samples of running threads. Each has a timer on its own CPU clock, which stands still while the
+ * thread sleeps, so no sleep is cut short. The signal is SIGURG: programs seldom use it, and one
+ * that arrives after an exec is ignored. */
+#ifndef TMR_COMPONENTS_CPU_SAMPLING_INTERRUPTS_H
+#define TMR_COMPONENTS_CPU_SAMPLING_INTERRUPTS_H
+
+#include "components/cpu_sampling/threads.h"
+
+/* Installs the handler, unless the program has one. */
+void interrupts_begin(void);
+
+/* False if the program has a handler of its own. */
+bool interrupts_are_ours(void);
+
+/* For the watcher. A thread that blocks the signal gets no timer. */
+void interrupts_start(struct sampled_thread *thread, uint64_t interval);
+void interrupts_stop(struct sampled_thread *thread);
+
+#endif

@@ -1,0 +1,25 @@
+/* Whether samples are wanted, and where. */
+#ifndef TMR_COMPONENTS_CPU_SAMPLING_SCOPE_H
+#define TMR_COMPONENTS_CPU_SAMPLING_SCOPE_H
+
+#include "components/cpu_sampling/threads.h"
+
+/* From the first region that asks, until the end. */
+extern _Atomic bool sampling_is_on;
+
+void scope_read_settings(void);
+
+/* ---- Safe in a signal's handler. The position may be NULL. ---- */
+
+/* False if nobody asks for the samples of a thread there. */
+bool scope_locate(const struct position *position, struct whereabouts *where);
+
+/* The threads of a pool wait for work most of the time, which tells nobody anything. So waits are
+ * sampled only in Python, in a thread's own regions, and in threads that use the GPU. */
+bool scope_has_waits(const struct position *position, uintptr_t python_state);
+
+/* Starts the thread's `sample`, with an empty path. */
+void scope_begin_sample(struct sampled_thread *thread, enum sample_kind kind, tmr_node *region,
+                        uint64_t nanoseconds);
+
+#endif

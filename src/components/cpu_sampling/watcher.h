@@ -1,0 +1,17 @@
+/* A thread that finds the program's threads, gives them timers, samples those that wait, and keeps
+ * count of the CPU time that no sample stands for. It never waits for a lock of tmr's. */
+#ifndef TMR_COMPONENTS_CPU_SAMPLING_WATCHER_H
+#define TMR_COMPONENTS_CPU_SAMPLING_WATCHER_H
+
+#include <stdint.h>
+
+/* Makes the first round, on a thread of the program. Earlier CPU time is not counted. */
+void watcher_begin(uint64_t interval);
+
+/* The thread's function. It returns when sampling ends, or the program has no threads left. */
+void *watcher_run(void *unused);
+
+/* Takes the CPU time of the threads that ended too soon to be sampled. */
+uint64_t watcher_take_unseen_time(void);
+
+#endif

@@ -1,0 +1,197 @@
+#include "paths/gpu_caller.h"
+
+#include "paths/call_tree.h"
+#include "paths/position.h"
+#include "paths/pytorch.h"
+#include "support/clock.h"
+#include "support/fast_clock.h"
+#include "support/guard.h"
+#include "support/index.h"
+#include "support/words.h"
+#include "symbols/python.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* A backward pass nearly always begins with a GPU call of the thread that asks for it, and this is
+ * for one that does not. */
+#define LENDER_IS_TRUSTED_FOR (20 * MILLISECOND)
+
+/* The thread that waits for the backward pass that this one runs. */
+struct lender {
+    const struct position *position;
+    tmr_node *node; /* NULL if there is none */
+    uint64_t found_at, its_calls;
+};
+
+/* A thread's own. */
+struct gpu_caller {
+    pid_t thread;
+    bool is_engine;
+    struct lender lender;
+    struct {
+        uint32_t id;
+        tmr_node *region, *node;
+    } last_call;
+    struct call_path path;
+    struct known_place {
+        uint64_t key;
+        tmr_node *node;
+    } known_places[4096];
+};
+
+_Atomic bool gpu_callers_are_wanted;
+
+/* ---- Paths that have been placed before ---- */
+
+ALWAYS_INLINE uint64_t key_of_site(uint64_t key, struct call_site site) {
+    return hash_mix(key ^ ((uintptr_t)site.code + (site.offset << 36 | site.offset >> 28)));
+}
+
+static uint64_t key_below(const tmr_node *parent) {
+    return hash_mix((uintptr_t)parent ^ (uint64_t)call_tree_epoch() << 48);
+}
+
+static struct known_place *slot_for(struct gpu_caller *caller, uint64_t key) {
+    return &caller->known_places[key % COUNT_OF(caller->known_places)];
+}
+
+static OUT_OF_LINE tmr_node *place_new_path(tmr_node *parent, const struct call_path *path) {
+    struct outline outline;
+    outline_of_gpu_call(&outline, path);
+    return call_tree_place(parent, &outline, ENDS_IN_LINE);
+}
+
+static tmr_node *place_path(struct gpu_caller *caller, tmr_node *parent) {
+    const struct call_path *path = &caller->path;
+    uint64_t key = key_of_site(key_below(parent), path->opened_at);
+    for (size_t i = 0; i < path->count; i++)
+        key = key_of_site(key, path->sites[i]);
+    struct known_place *known = slot_for(caller, key);
+    if (known->key != key)
+        *known = (struct known_place){key, place_new_path(parent, path)};
+    return known->node;
+}
+
+/* ---- PyTorch's backward pass ---- */
+
+struct search {
+    struct gpu_caller *caller;
+    struct memory_reader *reader;
+};
+
+static void consider_lender(void *context, pid_t thread, uintptr_t state) {
+    const struct search *search = context;
+    struct gpu_caller *caller = search->caller;
+    if (caller->lender.node || thread == caller->thread)
+        return;
+    const struct position *position = position_of(thread);
+    struct whereabouts where =
+        position_whereabouts(position, tmr_setting_number("TMR_ADOPT_MAIN") != 0);
+    struct opener opener;
+    struct halted_thread halted = {.python_state = state,
+                                   .opener = opener_copy(&opener, where.opener)};
+    if (!position || !where.region || !call_path_of_python(&caller->path, &halted, search->reader))
+        return;
+    struct outline outline;
+    outline_of_sample(&outline, &caller->path);
+    if (outline.count > 0 && pytorch_is_backward(outline.frames[outline.count - 1]))
+        caller->lender =
+            (struct lender){position, call_tree_place(where.region, &outline, ENDS_IN_FUNCTION),
+                            .its_calls = load_relaxed(&position->gpu_calls)};
+}
+
+static void find_lender(struct gpu_caller *caller, struct memory_reader *reader) {
+    struct lender *lender = &caller->lender;
+    uint64_t now = fast_clock_now();
+    if (now - lender->found_at < LENDER_IS_TRUSTED_FOR &&
+        (lender->node ? load_relaxed(&lender->position->gpu_calls) == lender->its_calls
+                      : !caller->is_engine))
+        return;
+    *lender = (struct lender){0};
+    memory_begin(reader, (struct address_range){0});
+    python_visit_threads(reader, consider_lender, &(struct search){caller, reader});
+    lender->found_at = now;
+}
+
+/* NULL if the thread is running none. */
+static tmr_node *place_in_backward(struct gpu_caller *caller, struct memory_reader *reader) {
+    find_lender(caller, reader);
+    const struct lender *lender = &caller->lender;
+    const tmr_node *forward = lender->node ? pytorch_find_forward(lender->position) : NULL;
+    if (!forward)
+        return lender->node;
+    uint64_t key = hash_mix(key_below(lender->node) ^ (uintptr_t)forward);
+    struct known_place *known = slot_for(caller, key);
+    if (known->key != key)
+        *known = (struct known_place){key, call_tree_repeat(lender->node, forward)};
+    return known->node;
+}
+
+/* ---- The calling thread ---- */
+
+static bool walk_python(struct position *own, const struct opener *opener) {
+    struct halted_thread thread = {.python_state = python_own_thread(), .opener = opener};
+    memory_begin(&own->reader, ALL_ADDRESSES);
+    return call_path_of_python(&own->gpu_caller->path, &thread, &own->reader) &&
+           own->gpu_caller->path.count > 0;
+}
+
+static void walk_native(struct position *own, const struct opener *opener) {
+    struct halted_thread thread = {registers_here(), .opener = opener, .is_caller = true};
+    call_path_of_native(&own->gpu_caller->path, &thread,
+                        position_read_own_stack(own, thread.registers.stack));
+}
+
+static tmr_node *find_place(struct position *own, tmr_node *region, const struct opener *opener) {
+    struct gpu_caller *caller = own->gpu_caller;
+    bool is_python = !caller->is_engine && walk_python(own, opener);
+    tmr_node *backward =
+        python_layout && !is_python ? place_in_backward(caller, &own->reader) : NULL;
+    if (backward) /* hooks and custom functions have frames there */
+        return walk_python(own, NULL) ? place_path(caller, backward) : backward;
+    if (!is_python)
+        walk_native(own, opener);
+    tmr_node *node = place_path(caller, region);
+    store_relaxed(&own->gpu_calls, load_relaxed(&own->gpu_calls) + 1);
+    if (is_python)
+        pytorch_note_forward(own, node);
+    return node;
+}
+
+static OUT_OF_LINE bool begin_thread(struct position *own) {
+    GUARD_THREAD();
+    free(own->gpu_caller);
+    if (!(own->gpu_caller = calloc(1, sizeof *own->gpu_caller)))
+        return false;
+    own->gpu_caller->thread = own->thread;
+    if (python_layout) {
+        own->gpu_caller->is_engine = pytorch_is_engine_thread();
+        pytorch_look_for();
+    }
+    return true;
+}
+
+static bool is_asked_for(struct whereabouts where) {
+    return where.region ? where.interests & WANTS_GPU_PATHS
+                        : word_is_listed(tmr_setting_get("TMR_COMPONENTS"), GPU_CALL_PATHS);
+}
+
+HOT tmr_node *gpu_caller_find(tmr_node *region, uint32_t call_id) {
+    struct position *own = position_get();
+    struct whereabouts where = position_whereabouts(own, true);
+    if (!own || !is_asked_for(where))
+        return region;
+    if ((!own->gpu_caller || own->gpu_caller->thread != own->thread) && !begin_thread(own))
+        return region;
+    struct gpu_caller *caller = own->gpu_caller;
+    if (call_id == NO_CALL_ID || caller->last_call.id != call_id ||
+        caller->last_call.region != region) {
+        int error_number = errno;
+        caller->last_call.id = call_id;
+        caller->last_call.region = region;
+        caller->last_call.node = find_place(own, region, where.opener);
+        errno = error_number;
+    }
+    return caller->last_call.node;
+}

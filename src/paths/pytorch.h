@@ -1,0 +1,27 @@
+/* Which forward code a part of PyTorch's backward pass is for.
+ *
+ * Each thread numbers the nodes that it adds to the autograd graph. The place of each is noted
+ * going forward, and going backward the running node gives its number. Both come from private
+ * functions, which are called only in the versions that they were tried in. */
+#ifndef TMR_PATHS_PYTORCH_H
+#define TMR_PATHS_PYTORCH_H
+
+#include "paths/outline.h"
+#include "paths/position.h"
+
+/* Takes the dynamic loader's lock, until it has found PyTorch. */
+void pytorch_look_for(void);
+
+/* At a GPU call of the calling thread. */
+void pytorch_note_forward(struct position *own, tmr_node *place);
+
+/* Where that thread made the node which the calling thread is running; NULL if that is unknown. */
+tmr_node *pytorch_find_forward(const struct position *maker);
+
+/* Whether the calling thread has the name of one that runs backward passes. */
+bool pytorch_is_engine_thread(void);
+
+/* Whether a thread whose innermost frame this is waits for a backward pass. */
+bool pytorch_is_backward(const struct named_frame *frame);
+
+#endif

@@ -1,0 +1,117 @@
+#include "symbols/python_code.h"
+
+#include "support/index.h"
+#include "symbols/python.h"
+
+enum {
+    OBJECT_TYPE = 8,
+    OBJECT_LENGTH = 16,
+    BYTES_CONTENT = 32,
+    STRING_STATE = 32,
+    STATE_WIDTH_SHIFT = 2,
+    STATE_WIDTH = 7,
+    STATE_COMPACT = 0x20,
+    STATE_ASCII = 0x40,
+    CODE_BYTES = 144, /* up to the last field that is read */
+    LONGEST_NAME = 1024,
+    LONGEST_LINE_TABLE = 1 << 18
+};
+
+/* Text that is still the interpreter's. */
+struct foreign_text {
+    uintptr_t bytes;
+    size_t length, width;
+};
+
+/* What tells a code object from an earlier one at its address. */
+struct fields {
+    uintptr_t address, name, file, line_table, first_line;
+};
+
+static uintptr_t word_in(const unsigned char *object, size_t offset) {
+    uintptr_t word = 0;
+    memcpy(&word, object + offset, sizeof word);
+    return word;
+}
+
+/* An empty one if it cannot be read. */
+static struct foreign_text find_string(struct memory_reader *reader, uintptr_t string) {
+    unsigned char header[STRING_STATE + 1];
+    if (!memory_copy(reader, string, header, sizeof header))
+        return (struct foreign_text){0};
+    unsigned state = header[STRING_STATE];
+    size_t length = word_in(header, OBJECT_LENGTH);
+    size_t width = state >> STATE_WIDTH_SHIFT & STATE_WIDTH;
+    if (!(state & STATE_COMPACT) || (width != 1 && width != 2 && width != 4))
+        return (struct foreign_text){0};
+    string +=
+        state & STATE_ASCII ? python_layout->characters.ascii : python_layout->characters.wide;
+    return (struct foreign_text){string, length < LONGEST_NAME ? length : LONGEST_NAME, width};
+}
+
+static struct foreign_text find_bytes(struct memory_reader *reader, uintptr_t bytes) {
+    size_t length = 0;
+    if (!memory_read_word(reader, bytes + OBJECT_LENGTH, &length) || length > LONGEST_LINE_TABLE)
+        length = 0;
+    return (struct foreign_text){bytes + BYTES_CONTENT, length, 1};
+}
+
+static struct python_text copy_text(struct memory_reader *reader, struct foreign_text text) {
+    size_t size = text.length * text.width;
+    unsigned char *bytes = code_allocate(size);
+    if (!bytes || !memory_copy(reader, text.bytes, bytes, size))
+        return (struct python_text){0};
+    return (struct python_text){bytes, text.length, text.width};
+}
+
+static OUT_OF_LINE const struct python_code *
+remember(const struct fields *fields, uint64_t identity, struct memory_reader *reader) {
+    struct python_code *code = code_allocate(sizeof *code);
+    if (!code)
+        return NULL;
+    *code = (struct python_code){{LANGUAGE_PYTHON, identity},
+                                 copy_text(reader, find_string(reader, fields->name)),
+                                 copy_text(reader, find_string(reader, fields->file)),
+                                 copy_text(reader, find_bytes(reader, fields->line_table)),
+                                 (unsigned)fields->first_line};
+    code_publish(&code->code);
+    return code;
+}
+
+static const struct python_code *find(const struct fields *fields, uint64_t identity,
+                                      struct memory_reader *reader) {
+    const struct python_code *known = code_as_python(code_find(LANGUAGE_PYTHON, identity));
+    return known ? known : remember(fields, identity, reader);
+}
+
+static uint32_t hash_string(struct memory_reader *reader, uintptr_t string) {
+    struct foreign_text text = find_string(reader, string);
+    unsigned char start[64];
+    size_t size = text.length < sizeof start ? text.length : sizeof start;
+    return memory_copy(reader, text.bytes, start, size) ? hash_bytes(start, size) : 0;
+}
+
+/* Code from exec() comes and goes, and the next may get all the same addresses. */
+static bool is_short_lived(const struct python_code *code) {
+    static const char of_exec[] = "<string>";
+    return code->file.length == sizeof of_exec - 1 &&
+           memcmp(code->file.bytes, of_exec, sizeof of_exec - 1) == 0;
+}
+
+HOT const struct python_code *python_code_at(uintptr_t address, struct memory_reader *reader) {
+    unsigned char object[CODE_BYTES];
+    if (!memory_copy(reader, address, object, sizeof object) ||
+        word_in(object, OBJECT_TYPE) != python_code_type)
+        return NULL;
+    struct fields fields = {address, word_in(object, python_layout->code.name),
+                            word_in(object, python_layout->code.file),
+                            word_in(object, python_layout->code.line_table),
+                            (uint32_t)word_in(object, python_layout->code.first_line)};
+    uint64_t identity =
+        hash_mix(hash_mix(hash_mix(address ^ fields.first_line << 48) ^ fields.name) ^
+                 hash_mix(hash_mix(fields.file) ^ fields.line_table));
+    const struct python_code *code = find(&fields, identity, reader);
+    if (code && UNLIKELY(is_short_lived(code)))
+        code = find(&fields, hash_mix(identity ^ hash_string(reader, fields.name)), reader);
+    return code;
+}
