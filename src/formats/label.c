@@ -1,6 +1,7 @@
 #include "formats/label.h"
 
 #include "support/utf8.h"
+#include "support/words.h"
 
 #include <locale.h>
 #include <pthread.h>
@@ -58,17 +59,19 @@ static void drop_noise(char *name) {
     drop_every(name, "(anonymous namespace)::");
 }
 
+/* A function's name may go on with "const", or with a remark in brackets. */
 static void drop_parameters(char *name) {
-    char *at = name + strlen(name);
-    if (at == name || at[-1] != ')')
+    char *end = strrchr(name, ')');
+    if (!end++ || (*end && !text_begins(end, " const") && !text_begins(end, " [")))
         return;
+    char *at = end;
     int depth = 0;
     do {
         at--;
         depth += (*at == ')') - (*at == '(');
     } while (depth > 0 && at > name);
     if (at > name)
-        *at = '\0';
+        cut(at, end);
 }
 
 static bool is_identifier(char c) {

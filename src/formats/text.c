@@ -36,7 +36,8 @@ struct report {
     const tmr_profile *profile;
     FILE *stream;
     struct text_options options;
-    bool colour, unicode, failed;
+    const tmr_profile_node *root;
+    bool colour, unicode, failed, has_minor_nodes;
     size_t page_width, label_width, name_width, flags_width;
     struct arena arena;
     struct row *rows, **end_of_rows;
@@ -103,6 +104,12 @@ static int heaviest_first(const void *left, const void *right) {
     return (a < b) - (a > b);
 }
 
+static bool is_left_out(struct report *report, const tmr_profile_node *node) {
+    bool is_minor = report->options.abridged && node_is_minor(node, report->root);
+    report->has_minor_nodes |= is_minor;
+    return is_minor || node->hidden;
+}
+
 /* Which of a node's children are shown: those above a weight, and `ties` more at that weight. */
 struct cutoff {
     size_t children, hidden, ties;
@@ -112,7 +119,7 @@ struct cutoff {
 static struct cutoff choose_cutoff(struct report *report, const tmr_profile_node *parent) {
     struct cutoff cutoff = {0};
     for (const tmr_profile_node *child = parent->first_child; child; child = child->next_sibling)
-        cutoff.children++;
+        cutoff.children += !is_left_out(report, child);
     size_t most = strcmp(parent->kind, "sweep") == 0 ? MOST_TRIALS : MOST_SIBLINGS;
     if (!report->options.abridged || cutoff.children <= most)
         return cutoff;
@@ -121,7 +128,8 @@ static struct cutoff choose_cutoff(struct report *report, const tmr_profile_node
         return cutoff;
     size_t count = 0;
     for (const tmr_profile_node *child = parent->first_child; child; child = child->next_sibling)
-        weights[count++] = node_weight(child);
+        if (!is_left_out(report, child))
+            weights[count++] = node_weight(child);
     qsort(weights, count, sizeof *weights, heaviest_first);
     cutoff.hidden = count - most;
     cutoff.weight = weights[most - 1];
@@ -131,8 +139,8 @@ static struct cutoff choose_cutoff(struct report *report, const tmr_profile_node
     return cutoff;
 }
 
-static const tmr_profile_node *first_shown(const tmr_profile_node *node) {
-    while (node && node->hidden)
+static const tmr_profile_node *first_shown(struct report *report, const tmr_profile_node *node) {
+    while (node && is_left_out(report, node))
         node = node->next_sibling;
     return node;
 }
@@ -175,7 +183,8 @@ static struct row *add_row(struct report *report, struct row *parent, size_t dep
 static void name_row(struct report *report, struct row *row, const tmr_profile_node *node) {
     size_t taken = label_width(row->branch);
     bool roomy = taken + NARROWEST_LABEL < report->label_width;
-    label_add(new_cell(report), node->label, strcmp(node->kind, "kernel") == 0,
+    label_add(new_cell(report), node->label,
+              strcmp(node->kind, "kernel") == 0 || strcmp(node->kind, KIND_FUNCTION) == 0,
               roomy ? report->label_width - taken : NARROWEST_LABEL);
     if (strcmp(node->kind, KIND_SPAN) == 0)
         buffer_add(&report->cell, " (span)");
@@ -187,20 +196,38 @@ static void name_row(struct report *report, struct row *row, const tmr_profile_n
     row->name = keep_cell(report);
 }
 
+/* A run of calls with no fork in it would soon indent the rows off the page. */
+static bool continues_run(struct report *report, const tmr_profile_node *parent,
+                          const tmr_profile_node *first) {
+    return first && node_is_of_call_path(parent) && node_is_of_call_path(first) &&
+           !first_shown(report, first->next_sibling);
+}
+
+static void mark_as_run(struct report *report, struct row *row) {
+    buffer_add(new_cell(report), buffer_text(&report->indent));
+    buffer_truncate(&report->cell, report->cell.length - 1);
+    buffer_add(&report->cell, report->unicode ? "↳" : ">");
+    row->branch = keep_cell(report);
+}
+
 static void add_rows(struct report *report, const tmr_profile_node *parent, struct row *parent_row,
                      size_t depth) {
     struct cutoff cutoff = choose_cutoff(report, parent);
     size_t outer_indent = report->indent.length;
     struct row *row;
-    for (const tmr_profile_node *node = first_shown(parent->first_child); node;
-         node = first_shown(node->next_sibling)) {
-        bool last = !first_shown(node->next_sibling) && cutoff.hidden == 0;
+    const tmr_profile_node *first = first_shown(report, parent->first_child);
+    bool is_run = depth > 1 && depth <= DEEPEST_INDENT && continues_run(report, parent, first);
+    for (const tmr_profile_node *node = first; node;
+         node = first_shown(report, node->next_sibling)) {
+        bool last = !first_shown(report, node->next_sibling) && cutoff.hidden == 0;
         if (!passes(&cutoff, node) || !(row = add_row(report, parent_row, depth, last)))
             continue;
+        if (is_run)
+            mark_as_run(report, row);
         name_row(report, row, node);
-        if (depth > 0 && depth < DEEPEST_INDENT)
+        if (!is_run && depth > 0 && depth < DEEPEST_INDENT)
             buffer_format(&report->indent, "%s  ", last ? " " : report->unicode ? "│" : "|");
-        add_rows(report, node, row, depth + 1);
+        add_rows(report, node, row, depth + !is_run);
         buffer_truncate(&report->indent, outer_indent);
     }
     if (cutoff.hidden > 0 && (row = add_row(report, parent_row, depth, true))) {
@@ -409,9 +436,13 @@ static void print_footnotes(struct report *report, const struct column *columns,
         {"distorted", "measuring has changed its time"},
         {"replayed", "some times are from the counters' own clock, and have no latency"},
         {"estimated", "some of its GPU numbers are from samples, or are approximate"},
+        {"unsampled", "CPU time of threads whose functions could not be seen"},
         {"multiplexed", "CPU counters took turns, so some are scaled up or missing"},
         {FLAG_BEFORE_RESET, "a lap began before the reset, and is timed from its start"}};
     bool first = true;
+    if (report->has_minor_nodes)
+        print_footnote(report, &first,
+                       "call paths below 1% are not shown; `tmr report` has them all");
     for (const struct column *column = columns; column < columns + count; column++) {
         if (column->statistic == TMR_STAT_THREAD_MAX)
             print_footnote(report, &first,
@@ -458,6 +489,7 @@ bool text_write(const tmr_profile *profile, FILE *stream, struct text_options op
     report.end_of_rows = &report.rows;
     fit_to_stream(&report);
     const tmr_profile_node *root = options.root ? options.root : profile->root;
+    report.root = root;
     add_rows(&report, root, NULL, 0);
     size_t count = 0;
     struct column *columns = columns_choose(profile, root, options.flat, &count);

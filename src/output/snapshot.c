@@ -8,6 +8,7 @@
 #include "profile/derive.h"
 #include "profile/merge.h"
 #include "profile/percentiles.h"
+#include "profile/view.h"
 #include "storage/node_copy.h"
 #include "support/private_table.h"
 
@@ -159,7 +160,8 @@ static bool copy_threads(struct snapshot *snapshot) {
             return false;
     }
     snapshot->profile->root = merge_threads(snapshot->profile);
-    return snapshot->profile->root != NULL;
+    return snapshot->profile->root &&
+           view_sort(snapshot->profile->root, (struct order){SORT_CALL_PATHS});
 }
 
 /* ---- The profile ---- */

@@ -1,6 +1,7 @@
 #include "paths/outline.h"
 
 #include "support/words.h"
+#include "symbols/python.h"
 
 #include <stdio.h>
 
@@ -27,6 +28,14 @@ static bool is_python_plumbing(const struct named_frame *frame) {
         return false;
     return text_begins(function->file, "<frozen importlib") ||
            (strstr(function->name, "_call_impl") && strstr(function->file, "/torch/nn/modules/"));
+}
+
+/* Outside Python code, as when it starts, the first of the interpreter's functions says enough. */
+static bool is_within_interpreter(const struct outline *outline, const struct named_frame *frame) {
+    const struct named_frame *caller =
+        outline->count > 0 ? outline->frames[outline->count - 1] : NULL;
+    return python_layout && caller && caller->library && caller->library == frame->library &&
+           text_begins(caller->function->name, "Py_");
 }
 
 static bool is_of_cuda(const struct named_frame *frame) {
@@ -68,7 +77,7 @@ static bool ends_with_repeat(const struct outline *outline, size_t length) {
 }
 
 static void add_frame(struct outline *outline, const struct named_frame *frame) {
-    if (is_python_plumbing(frame))
+    if (is_python_plumbing(frame) || is_within_interpreter(outline, frame))
         return;
     if (outline->count == DEEPEST_OUTLINE)
         outline->frames[--outline->count - 1] = &MORE_CALLS;

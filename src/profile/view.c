@@ -1,20 +1,27 @@
 #include "profile/view.h"
 
 #include "profile/merge.h"
+#include "storage/name.h"
 
 #include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#define LEAST_SHARE_SHOWN 0.01
+
 /* ---- Weights ---- */
+
+static bool is_time(const struct value *value, tmr_statistic statistic) {
+    return value_has(value, statistic) && strcmp(value->metric->unit, "ns") == 0 &&
+           strcmp(value->metric->name, "tool_time") != 0;
+}
 
 /* Negative if the node has no time. */
 static double longest_time(const tmr_profile_node *node, tmr_statistic statistic) {
     double longest = -1;
     for (const struct value *value = node->values; value; value = value->next)
-        if (value_has(value, statistic) && strcmp(value->metric->unit, "ns") == 0 &&
-            strcmp(value->metric->name, "tool_time") != 0)
+        if (is_time(value, statistic))
             longest = fmax(longest, value_at(value, statistic));
     return longest;
 }
@@ -26,6 +33,35 @@ double node_weight(const tmr_profile_node *node) {
     return longest > 0 ? longest : (double)node->laps;
 }
 
+bool node_is_of_call_path(const tmr_profile_node *node) {
+    return strcmp(node->kind, KIND_FUNCTION) == 0 || strcmp(node->kind, KIND_LINE) == 0;
+}
+
+static bool is_in_call_path(const tmr_profile_node *node) {
+    while (node && !node_is_of_call_path(node))
+        node = node->parent;
+    return node != NULL;
+}
+
+/* Each time is held against its own total, or a long start would hide all the GPU's work. */
+bool node_is_minor(const tmr_profile_node *node, const tmr_profile_node *root) {
+    if (!is_in_call_path(node) || tmr_profile_has_flag(node, "unsampled"))
+        return false;
+    const tmr_profile_node *outermost = node;
+    while (outermost->parent != root)
+        outermost = outermost->parent;
+    for (const struct value *value = node->values; value; value = value->next) {
+        const struct value *whole = value_find(outermost, value->metric);
+        if (!is_time(value, TMR_STAT_SUM) || !value_has(whole, TMR_STAT_SUM))
+            continue;
+        double total = value_at(whole, TMR_STAT_SUM);
+        if (total >= LEAST_SHARE_SHOWN * node_weight(outermost) &&
+            value_at(value, TMR_STAT_SUM) >= LEAST_SHARE_SHOWN * total)
+            return false;
+    }
+    return true;
+}
+
 /* ---- Sorting ---- */
 
 struct ranked {
@@ -35,6 +71,8 @@ struct ranked {
 };
 
 static double size_of(const tmr_profile_node *node, struct order order) {
+    if (order.key == SORT_CALL_PATHS)
+        return node_is_of_call_path(node) ? node_weight(node) : HUGE_VAL;
     if (order.key == SORT_TOTAL)
         return node_weight(node);
     if (order.key != SORT_METRIC)
@@ -59,11 +97,16 @@ static int by_name(const void *left, const void *right) {
 
 static bool sort_children(tmr_profile_node *parent, struct order order) {
     size_t count = 0;
-    for (const tmr_profile_node *child = parent->first_child; child; child = child->next_sibling)
+    bool may_move = order.key != SORT_CALL_PATHS;
+    for (const tmr_profile_node *child = parent->first_child; child; child = child->next_sibling) {
         count++;
-    struct ranked *list = count > 1 ? calloc(count, sizeof *list) : NULL;
+        may_move = may_move || node_is_of_call_path(child);
+    }
+    if (count <= 1 || !may_move)
+        return true;
+    struct ranked *list = calloc(count, sizeof *list);
     if (!list)
-        return count <= 1;
+        return false;
     tmr_profile_node *child = parent->first_child;
     for (size_t i = 0; child; i++, child = child->next_sibling)
         list[i] = (struct ranked){child, size_of(child, order), i};

@@ -8,12 +8,19 @@
  * more the faster it is. */
 double node_weight(const tmr_profile_node *node);
 
+/* Whether it is a function or a line. */
+bool node_is_of_call_path(const tmr_profile_node *node);
+
+/* Whether it is in a call path, and has too little of the root's time for a short report. */
+bool node_is_minor(const tmr_profile_node *node, const tmr_profile_node *root);
+
 enum sort_key {
     SORT_TOTAL,
     SORT_SELF,
     SORT_LAPS,
     SORT_NAME,
-    SORT_METRIC
+    SORT_METRIC,
+    SORT_CALL_PATHS /* by total, after the other nodes, which keep their order */
 };
 
 struct order {

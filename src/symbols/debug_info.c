@@ -4,11 +4,13 @@
 #include "support/compiler.h"
 #include "support/loaded_code.h"
 #include "support/sorted.h"
+#include "support/words.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 // clang-format off
@@ -169,12 +171,23 @@ static struct source_line line_of_call(Dwarf_Die *unit, Dwarf_Die *inlined) {
                                 (unsigned)number_of(inlined, DW_AT_call_line)};
 }
 
+static bool is_same_line(struct source_line line, struct source_line other) {
+    return line.line == other.line && line.file && other.file && strcmp(line.file, other.file) == 0;
+}
+
+/* A compiler may split a C function, and inline one part into the other under an alias. In C++ the
+ * same line may well be another instance of a template. */
 static void add_function(struct source *source, Dwarf_Die *entry) {
     const char *symbol = text_of(entry, DW_AT_linkage_name);
     int line = 0;
     (void)dw.decl_line(entry, &line);
-    source->functions[source->count++] = (struct source_function){
-        symbol ? symbol : text_of(entry, DW_AT_name), {dw.decl_file(entry), (unsigned)line}};
+    struct source_function function = {symbol ? symbol : text_of(entry, DW_AT_name),
+                                       {dw.decl_file(entry), (unsigned)line}};
+    const struct source_function *outer =
+        source->count ? &source->functions[source->count - 1] : NULL;
+    if (!outer || !is_same_line(outer->definition, function.definition) ||
+        (symbol && text_begins(symbol, "_Z")))
+        source->functions[source->count++] = function;
 }
 
 /* Moves to the block or the inlined call within it that has the address. */

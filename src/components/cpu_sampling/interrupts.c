@@ -62,8 +62,7 @@ bool interrupts_are_ours(void) {
     return sigaction(SAMPLING_SIGNAL, NULL, &action) == 0 && action.sa_sigaction == on_signal;
 }
 
-/* Such a thread may be waiting for any signal, with sigwait(), and would get this one. */
-static bool blocks_signal(pid_t thread) {
+bool interrupts_are_blocked(pid_t thread) {
     char status[4096];
     const char *line = procfs_read_text(thread, "status", status, sizeof status)
                            ? strstr(status, "\nSigBlk:")
@@ -81,7 +80,7 @@ void interrupts_start(struct sampled_thread *thread, uint64_t interval) {
     event._sigev_un._tid = thread->id;
     struct itimerspec period = {clock_timespec(interval), clock_timespec(interval)};
     watch->has_timer =
-        !blocks_signal(thread->id) &&
+        !interrupts_are_blocked(thread->id) &&
         syscall(SYS_timer_create, cpu_clock_of(thread->id), &event, &watch->timer) == 0;
     if (watch->has_timer)
         (void)syscall(SYS_timer_settime, watch->timer, 0, &period, NULL);

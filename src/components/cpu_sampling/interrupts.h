@@ -12,7 +12,10 @@ void interrupts_begin(void);
 /* False if the program has a handler of its own. */
 bool interrupts_are_ours(void);
 
-/* For the watcher. A thread that blocks the signal gets no timer. */
+bool interrupts_are_blocked(pid_t thread);
+
+/* For the watcher. A thread that blocks the signal gets no timer, since it may be waiting for any
+ * signal with sigwait(). */
 void interrupts_start(struct sampled_thread *thread, uint64_t interval);
 void interrupts_stop(struct sampled_thread *thread);
 

@@ -84,8 +84,11 @@ static void report_missed_time(struct sampled_thread *thread) {
     sampled_thread_release(thread);
 }
 
-/* It has blocked the signal, or has no timer. Either may have changed since. */
+/* For a thread that has run for long with no sample. If that is one system call, its sample comes
+ * at the end. */
 static void catch_up(struct sampled_thread *thread, bool signal_is_ours) {
+    if (thread->watch.has_timer && !interrupts_are_blocked(thread->id))
+        return;
     report_missed_time(thread);
     interrupts_stop(thread);
     if (signal_is_ours)
