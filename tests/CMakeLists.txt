@@ -67,8 +67,9 @@ target_include_directories(test_consumers PRIVATE "${PROJECT_SOURCE_DIR}/src")
 add_subdirectory(hpc)
 
 if(tmr_has_cuda)
-  add_library(fake_cuda OBJECT fake_cuda/chip.c fake_cuda/counters.c fake_cuda/driver.c fake_cuda/graphs.c
-                               fake_cuda/launches.c fake_cuda/sampling.c fake_cuda/tracing.c)
+  set(fake_cuda_sources fake_cuda/chip.c fake_cuda/counters.c fake_cuda/driver.c fake_cuda/graphs.c
+                        fake_cuda/launches.c fake_cuda/sampling.c fake_cuda/tracing.c)
+  add_library(fake_cuda OBJECT ${fake_cuda_sources})
   target_link_libraries(fake_cuda PUBLIC harness tmr_cuda_headers)
   foreach(name tracing graphs counting lap_passes misses replay sampling sweep cuda_event tool_gpu recorded_gpu
                waits idle timed_share)
@@ -97,6 +98,8 @@ if(tmr_has_cuda)
   target_link_libraries(test_real_cupti PRIVATE tmr_cuda_headers)
   set_tests_properties(real_cupti PROPERTIES LABELS packaging)
 endif()
+
+add_subdirectory(stacks)
 
 # The rest run this machine's compilers and Python on what was built.
 if(CMAKE_CROSSCOMPILING)

@@ -62,7 +62,8 @@ static _Atomic size_t *count_for(const tmr_node *parent, const char *interned_ki
     return kind_is_of_call_paths(interned_kind) ? &nodes_in_call_paths : &nodes_in_process;
 }
 
-static tmr_node *add_child(tmr_node *parent, const struct name *name) {
+/* `wanted_kind` is that of the node which was asked for, if this one takes its overflow. */
+static tmr_node *add_child(tmr_node *parent, const struct name *name, const char *wanted_kind) {
     struct tree *tree = parent->tree;
     HOLD(tree->lock);
     tmr_node *node = node_find_name(parent, name);
@@ -74,18 +75,15 @@ static tmr_node *add_child(tmr_node *parent, const struct name *name) {
     node->number = (uint32_t)tree->nodes.count + 1;
     if (!index_add(&tree->nodes, node, hash_of))
         return NULL;
-    atomic_fetch_add_explicit(count_for(parent, name->kind), 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(count_for(parent, wanted_kind), 1, memory_order_relaxed);
     return node;
 }
 
-static tmr_node *child_named(tmr_node *parent, const struct name *name) {
-    tmr_node *node = node_find_name(parent, name);
-    return node ? node : add_child(parent, name);
-}
-
 /* One for each parent, so they can at most double the number of nodes. */
-static tmr_node *overflow_of(tmr_node *parent) {
-    return parent->name == &NAME_OVERFLOW ? parent : child_named(parent, &NAME_OVERFLOW);
+static tmr_node *overflow_of(tmr_node *parent, const char *wanted_kind) {
+    tmr_node *node =
+        parent->name == &NAME_OVERFLOW ? parent : node_find_name(parent, &NAME_OVERFLOW);
+    return node ? node : add_child(parent, &NAME_OVERFLOW, wanted_kind);
 }
 
 /* When there is no room for more functions, there still is for the kernels below them. */
@@ -108,10 +106,10 @@ tmr_node *node_child(tmr_node *parent, const char *interned_kind, const char *la
     if (parent->name == &NAME_OVERFLOW || is_full(parent, interned_kind, limits) ||
         depth_of(parent) >= limits.depth) {
         node = find_for_certain(parent, interned_kind, label);
-        return node ? node : overflow_of(parent);
+        return node ? node : overflow_of(parent, interned_kind);
     }
     const struct name *name = name_intern(interned_kind, label);
-    return name ? add_child(parent, name) : NULL;
+    return name ? add_child(parent, name, interned_kind) : NULL;
 }
 
 static tmr_node *mirror_step(tmr_node *parent, const struct name *name, struct tree_limits limits) {
@@ -120,7 +118,8 @@ static tmr_node *mirror_step(tmr_node *parent, const struct name *name, struct t
     tmr_node *node = node_find_name(parent, name);
     if (node)
         return node;
-    return is_full(parent, name->kind, limits) ? overflow_of(parent) : add_child(parent, name);
+    return is_full(parent, name->kind, limits) ? overflow_of(parent, name->kind)
+                                               : add_child(parent, name, name->kind);
 }
 
 static tmr_node *mirror_path(tmr_node *begin, const tmr_node *node, struct tree_limits limits) {

@@ -31,6 +31,14 @@ extern "C" {
 #define SANITIZED 0
 #endif
 
+#if defined(__SANITIZE_THREAD__)
+#define THREAD_SANITIZED 1
+#elif defined(__has_feature)
+#define THREAD_SANITIZED __has_feature(thread_sanitizer)
+#else
+#define THREAD_SANITIZED 0
+#endif
+
 /* An emulator has threads and memory of its own in the process. */
 #define EMULATED (sizeof EMULATOR > 1)
 

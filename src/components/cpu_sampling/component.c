@@ -51,6 +51,7 @@ static void *run_helpers(void *unused) {
         warn_of_no_thread(cause);
     else
         record_until_ended(watcher);
+    private_table_want(false);
     helper_end_standing();
     return unused;
 }
