@@ -139,8 +139,8 @@ static bool walk_python(struct position *own, const struct opener *opener) {
 
 static void walk_native(struct position *own, const struct opener *opener) {
     struct halted_thread thread = {registers_here(), .opener = opener, .is_caller = true};
-    call_path_of_native(&own->gpu_caller->path, &thread,
-                        position_read_own_stack(own, thread.registers.stack));
+    memory_begin(&own->reader, position_live_stack(own, thread.registers.stack));
+    call_path_of_native(&own->gpu_caller->path, &thread, &own->reader);
 }
 
 static tmr_node *find_place(struct position *own, tmr_node *region, const struct opener *opener) {

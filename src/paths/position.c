@@ -13,7 +13,8 @@
 #include <unistd.h>
 
 enum {
-    KNOWN_OPENERS = 32
+    KNOWN_OPENERS = 32,
+    LARGEST_STACK = 64 << 20 /* with no limit, the main one is said to reach down to the heap */
 };
 
 /* One open region. Never freed, and used again for the next region of that depth. */
@@ -59,7 +60,8 @@ static struct address_range find_own_stack(void) {
         (void)pthread_attr_getstack(&attributes, &lowest, &size);
         (void)pthread_attr_destroy(&attributes);
     }
-    return (struct address_range){(uintptr_t)lowest, (uintptr_t)lowest + size};
+    uintptr_t top = (uintptr_t)lowest + size;
+    return (struct address_range){top - (size < LARGEST_STACK ? size : LARGEST_STACK), top};
 }
 
 static OUT_OF_LINE struct position *take_position(void) {
@@ -77,6 +79,7 @@ static OUT_OF_LINE struct position *take_position(void) {
     position->thread = gettid();
     if (position->thread == getpid())
         main_position = position;
+    atomic_signal_fence(memory_order_release);
     return own = position;
 }
 
@@ -102,13 +105,10 @@ void positions_after_fork(void) {
     main_position = own;
 }
 
-/* A fiber's stack is not the thread's, and is read with care. */
-HOT struct memory_reader *position_read_own_stack(struct position *position,
-                                                  uintptr_t stack_pointer) {
-    bool is_threads = range_holds(position->stack, stack_pointer);
-    memory_begin(&position->reader,
-                 (struct address_range){stack_pointer, is_threads ? position->stack.to : 0});
-    return &position->reader;
+HOT struct address_range position_live_stack(const struct position *position,
+                                             uintptr_t stack_pointer) {
+    bool is_threads = position && range_holds(position->stack, stack_pointer);
+    return (struct address_range){stack_pointer, is_threads ? position->stack.to : 0};
 }
 
 /* ---- Openers ---- */
@@ -135,7 +135,8 @@ static bool is_still_on_stack(const struct opener *opener, struct memory_reader 
 static void find_native_opener(struct position *position, const tmr_node *region,
                                struct opener *opener) {
     struct registers here = registers_here();
-    struct memory_reader *reader = position_read_own_stack(position, here.stack);
+    struct memory_reader *reader = &position->reader;
+    memory_begin(reader, position_live_stack(position, here.stack));
     struct known_opener *known = &position->known_openers[hash_pointer(region) % KNOWN_OPENERS];
     if (known->region != region || known->stack_pointer != here.stack ||
         !is_still_on_stack(&known->opener, reader)) {

@@ -24,8 +24,9 @@ struct position {
     _Atomic uint64_t gpu_calls;            /* those that were given a path of the thread's own */
     _Atomic(struct forward_log *) forward; /* see pytorch.h */
 
-    /* For its thread alone, and not in a handler. */
     struct address_range stack;
+
+    /* For its thread alone, and not in a handler. */
     struct memory_reader reader;
     struct gpu_caller *gpu_caller; /* see gpu_caller.c */
     struct level *bottom;
@@ -49,13 +50,14 @@ void positions_after_fork(void);
 /* The calling thread's, made if need be; NULL if memory runs out. */
 struct position *position_get(void);
 
-/* Readies its reader for a walk over the calling thread's own native stack. */
-struct memory_reader *position_read_own_stack(struct position *position, uintptr_t stack_pointer);
-
 /* ---- Safe in a signal's handler. A thread that has had no region may have no position. ---- */
 
 const struct position *position_own(void);
 const struct position *position_of(pid_t thread);
+
+/* What the calling thread may read with no care. On a fiber's stack, that is nothing. */
+struct address_range position_live_stack(const struct position *position, uintptr_t stack_pointer);
+
 struct whereabouts position_whereabouts(const struct position *position, bool borrows_main);
 
 #endif

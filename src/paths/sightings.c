@@ -40,6 +40,10 @@ void sightings_want(void) {
     is_wanted = true;
 }
 
+bool sightings_are_wanted(void) {
+    return load_relaxed(&is_wanted);
+}
+
 /* ---- Histories ---- */
 
 static struct history *find_history(pid_t thread) {
@@ -84,7 +88,7 @@ static void make_room(struct history *history) {
 }
 
 void sightings_add(pid_t thread, struct sighting sighting) {
-    if (!load_relaxed(&is_wanted))
+    if (!sightings_are_wanted())
         return;
     HOLD(LOCK_SIGHTINGS);
     struct history *history = find_history(thread);

@@ -4,6 +4,7 @@
 #ifndef TMR_PATHS_SIGHTINGS_H
 #define TMR_PATHS_SIGHTINGS_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 #include <tmr/component.h>
 
@@ -14,6 +15,7 @@ struct sighting {
 
 /* None is kept before this. */
 void sightings_want(void);
+bool sightings_are_wanted(void);
 
 /* Each thread's come in order. */
 void sightings_add(pid_t thread, struct sighting sighting);

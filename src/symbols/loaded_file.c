@@ -3,8 +3,10 @@
 #include "support/index.h"
 #include "symbols/loader.h"
 
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <link.h>
+#include <sys/auxv.h>
 
 static bool measure_text(struct memory_reader *reader, uintptr_t text, size_t *length) {
     char byte = 0;
@@ -48,8 +50,8 @@ static bool take_fingerprint(uintptr_t header, struct memory_reader *reader, boo
     return true;
 }
 
-HOT const struct loaded_file *loaded_file_at(uintptr_t address, struct memory_reader *reader,
-                                             bool is_in_use) {
+static const struct loaded_file *look_up(uintptr_t address, struct memory_reader *reader,
+                                         bool is_in_use) {
     struct mapping mapping;
     uint32_t fingerprint = 0;
     if (!loader_find(address, &mapping) ||
@@ -66,4 +68,24 @@ HOT const struct loaded_file *loaded_file_at(uintptr_t address, struct memory_re
     file->fingerprint = fingerprint;
     code_publish(&file->code);
     return file;
+}
+
+/* These are in nearly every stack, and are never unloaded: the program, the C library and tmr. */
+static const struct loaded_file *lasting[3];
+
+void loaded_files_init(void) {
+    static struct memory_reader reader;
+    loader_init();
+    const uintptr_t inside[COUNT_OF(lasting)] = {
+        getauxval(AT_ENTRY), (uintptr_t)gnu_get_libc_version(), (uintptr_t)loaded_files_init};
+    for (size_t i = 0; i < COUNT_OF(lasting); i++)
+        lasting[i] = look_up(inside[i], &reader, false);
+}
+
+HOT const struct loaded_file *loaded_file_at(uintptr_t address, struct memory_reader *reader,
+                                             bool is_in_use) {
+    for (size_t i = 0; i < COUNT_OF(lasting); i++)
+        if (lasting[i] && range_holds(lasting[i]->range, address))
+            return lasting[i];
+    return look_up(address, reader, is_in_use);
 }

@@ -18,7 +18,10 @@ struct loaded_file {
     char path[];            /* as the loader has it: empty for the program */
 };
 
-/* NULL if no file is there. Safe in a signal's handler, after loader_init(). With `is_in_use`, the
+/* Once, before the others. Takes the dynamic loader's lock. */
+void loaded_files_init(void);
+
+/* NULL if no file is there. Safe in a signal's handler. With `is_in_use`, the
  * caller knows that the file cannot be unloaded meanwhile. */
 const struct loaded_file *loaded_file_at(uintptr_t address, struct memory_reader *reader,
                                          bool is_in_use);

@@ -6,7 +6,6 @@
 #include "support/locks.h"
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
-#include "symbols/loader.h"
 #include "symbols/native_source.h"
 #include "symbols/python_lines.h"
 #include "symbols/spelling.h"
@@ -16,7 +15,7 @@ static struct arena arena;
 static struct index texts, functions, sites;
 
 void names_init(void) {
-    loader_init();
+    loaded_files_init();
     demangle_init();
     debug_info_init();
 }

@@ -73,11 +73,13 @@ static void look_at(struct sampled_thread *thread, const struct position *positi
         watch->wait = WAIT_SAMPLED;
 }
 
-void blocked_sample(struct sampled_thread *thread, bool has_run, uint64_t elapsed) {
+void blocked_sample(struct sampled_thread *thread, uint64_t ran, uint64_t elapsed) {
     struct watch *watch = &thread->watch;
+    bool has_run = ran > 0;
     if (has_run)
         watch->wait = WAIT_UNKNOWN;
-    if (watch->wait == WAIT_IGNORED)
+    if (watch->wait == WAIT_IGNORED ||
+        ran >= elapsed - elapsed / 100) /* too busy to be worth a look */
         return;
     const struct position *position = position_of(thread->id);
     struct whereabouts where;

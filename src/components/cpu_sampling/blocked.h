@@ -8,7 +8,8 @@
 /* Before each round of the threads. */
 void blocked_begin_round(void);
 
-/* If the thread waits, it is taken to have done so for all of the time since the last round. */
-void blocked_sample(struct sampled_thread *thread, bool has_run, uint64_t elapsed);
+/* If the thread waits, it is taken to have done so for all of the time since the last round, in
+ * which it ran for so long. */
+void blocked_sample(struct sampled_thread *thread, uint64_t ran, uint64_t elapsed);
 
 #endif

@@ -8,6 +8,7 @@
 #include "components/cpu_sampling/scribe.h"
 #include "components/cpu_sampling/watcher.h"
 #include "paths/call_tree.h"
+#include "paths/sightings.h"
 #include "support/clock.h"
 #include "support/guard.h"
 #include "support/helper_thread.h"
@@ -16,7 +17,11 @@
 #include "support/procfs.h"
 
 #define INTERVAL_SETTING "TMR_CPU_SAMPLE_INTERVAL"
-#define TIME_BETWEEN_RECORDINGS (20 * MILLISECOND)
+
+/* Each waking costs about as much as many samples. But a gap in the GPU's work may be shared out at
+ * any moment. */
+#define TIME_BETWEEN_RECORDINGS (200 * MILLISECOND)
+#define TIME_BETWEEN_SIGHTINGS (20 * MILLISECOND)
 
 static _Atomic bool has_started;
 
@@ -34,7 +39,7 @@ static void record_if_on(void) {
 
 static void record_until_ended(pthread_t watcher) {
     while (pthread_tryjoin_np(watcher, NULL) != 0) {
-        clock_sleep(TIME_BETWEEN_RECORDINGS);
+        clock_sleep(sightings_are_wanted() ? TIME_BETWEEN_SIGHTINGS : TIME_BETWEEN_RECORDINGS);
         scope_read_settings();
         record_if_on();
     }

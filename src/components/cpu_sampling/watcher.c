@@ -19,6 +19,10 @@
 /* How much CPU time a thread may take with no sample, beyond a few intervals. */
 #define PATIENCE (40 * MILLISECOND)
 
+enum {
+    ROUNDS_BETWEEN_CHECKS = 16 /* of whether the program has any threads left */
+};
+
 static uint64_t interval;
 
 /* CPU time. What the process has taken beyond the rest belongs to threads that were never seen. */
@@ -111,7 +115,7 @@ static bool visit(struct sampled_thread *thread, uint64_t elapsed, bool signal_i
         return false;
     }
     uint64_t cpu_time = clock_nanoseconds(clock);
-    bool has_run = cpu_time != watch->cpu_time;
+    uint64_t ran = cpu_time - watch->cpu_time;
     watch->cpu_time = cpu_time;
     if (watch->is_tmrs)
         return true;
@@ -119,7 +123,7 @@ static bool visit(struct sampled_thread *thread, uint64_t elapsed, bool signal_i
         interrupts_stop(thread);
     if (cpu_time > thread->counted + (watch->has_timer ? PATIENCE + 2 * interval : interval))
         catch_up(thread, signal_is_ours);
-    blocked_sample(thread, has_run, elapsed);
+    blocked_sample(thread, ran, elapsed);
     return true;
 }
 
@@ -163,7 +167,10 @@ void *watcher_run(void *unused) {
     helper_begin_standing();
     private_table_enter();
     uint64_t round = interval > SHORTEST_ROUND ? interval : SHORTEST_ROUND;
-    for (uint64_t last = clock_now(); sampling_is_on && !helpers_are_alone();) {
+    uint64_t last = clock_now();
+    for (unsigned count = 1; sampling_is_on; count++) {
+        if (count % ROUNDS_BETWEEN_CHECKS == 0 && helpers_are_alone())
+            break;
         clock_sleep(round / 2 + hash_mix(last) % round); /* never in step with the program */
         uint64_t now = clock_now();
         if (sampling_is_on)
