@@ -53,8 +53,12 @@ def main() -> None:
             (alone, _), (sampled, with_helpers) = map(cpu_seconds, runs)
             ratios.append(sampled / alone)
             helpers.append(with_helpers / sampled - 1)
-    print(f"ratio {statistics.median(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f})")
-    print(f"tmr's threads: {statistics.median(helpers):.1%} more, over twice the run's length")
+    print(
+        f"ratio {statistics.median(ratios):.3f} ({min(ratios):.3f} to {max(ratios):.3f})"
+    )
+    print(
+        f"tmr's threads: {statistics.median(helpers):.1%} more, over twice the run's length"
+    )
 
 
 if __name__ == "__main__":

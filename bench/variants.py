@@ -14,6 +14,7 @@ BARE_CALLBACK = "records+callback"
 BETWEEN_WINDOWS = "records-off"
 ALL_TIMED = "tmr"
 TENTH_TIMED = "tmr-10%"
+STACKS = "tmr-stacks"
 COUNTERS = "counters"
 PROTON = "proton"
 TORCH_PROFILER = "torch.profiler"
@@ -40,8 +41,9 @@ def built(path: Path) -> str:
 
 
 def under_tmr_run(build: Path, name: str, output: str = "none") -> Variant:
-    command = shlex.join([built(build / "src/tmr"), "run", "-q", "-o", output, "--"])
-    return Variant(name, f"{SHARES[name]} {command}")
+    flags = ["--stacks"] if name == STACKS else []
+    command = [built(build / "src/tmr"), "run", *flags, "-q", "-o", output, "--"]
+    return Variant(name, f"{SHARES.get(name, SHARES[ALL_TIMED])} {shlex.join(command)}")
 
 
 def bare_records(build: Path) -> str:
@@ -55,6 +57,7 @@ def for_torch(build: Path) -> list[Variant]:
         Variant(BETWEEN_WINDOWS, f"BARE_BETWEEN_WINDOWS=1 {bare_records(build)}"),
         under_tmr_run(build, ALL_TIMED),
         under_tmr_run(build, TENTH_TIMED),
+        under_tmr_run(build, STACKS),
         *(
             Variant(peer, arguments=("--peer", peer))
             for peer in (PROTON, TORCH_PROFILER)

@@ -11,8 +11,8 @@ static const struct flag flags[] = {
     {"format", 'f', "FORMAT", "html, hatchet, folded or csv; by default, the output's extension",
      &format},
     {"output", 'o', "FILE", "standard output by default", &output},
-    {"metric", 'm', "NAME",
-     "for folded stacks; wall_clock, or else the profile's first, by default", &metric},
+    {"metric", 'm', "NAME", "for folded stacks; by default sampled_time, wall_clock or the first",
+     &metric},
     {NULL}};
 
 static bool write_page(const void *subject, FILE *stream) {
@@ -22,7 +22,9 @@ static bool write_page(const void *subject, FILE *stream) {
 static const struct profile_metric *metric_for_stacks(const tmr_profile *profile) {
     /* By name, since a tool may have sorted the file's keys. */
     const struct profile_metric *chosen =
-        metric ? metric_named(profile, metric) : profile_find_metric(profile, "wall_clock");
+        metric ? metric_named(profile, metric) : profile_find_metric(profile, "sampled_time");
+    if (!chosen)
+        chosen = profile_find_metric(profile, "wall_clock");
     for (size_t i = 0; !chosen && i < profile->listed_count; i++)
         if (profile->metrics[i]->kind != TMR_GAUGE)
             chosen = profile->metrics[i];

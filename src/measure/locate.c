@@ -47,12 +47,15 @@ static tmr_node *locate(const struct component *component, tmr_node **requester)
     return asked_for ? tmr_node_unplaced() : NULL;
 }
 
-/* Each launch asks, and nearly always for the same one. */
+/* Each launch asks, and gives each name at the same address every time. */
 static const struct component *find_component(const char *name) {
-    static THREAD_LOCAL const struct component *last;
-    if (!last || strcmp(last->hooks.name, name) != 0)
-        last = registry_find((struct word){name, strlen(name)});
-    return last;
+    static _Atomic(const struct component *) by_address[64];
+    _Atomic(const struct component *) *guess =
+        &by_address[hash_pointer(name) % COUNT_OF(by_address)];
+    const struct component *component = load_acquire(guess);
+    if (!component || strcmp(component->hooks.name, name) != 0)
+        store_release(guess, component = registry_find((struct word){name, strlen(name)}));
+    return component;
 }
 
 HOT tmr_node *tmr_locate_work(const char *component, tmr_node **requester) {

@@ -1,5 +1,7 @@
 #include "profile/diff.h"
 
+#include "profile/view.h"
+
 #include "support/index.h"
 
 #include <math.h>
@@ -113,6 +115,8 @@ static bool add_pair(struct diff *diff, const tmr_profile_node *old, const tmr_p
         return false;
     *change = (struct change){NULL, depth, old, new, .steady_growth = NAN};
     judge(change, diff->metric);
+    if (!change->metric && node_is_of_call_path(new ? new : old))
+        return true; /* which functions the samples happen to hit is no change */
     *diff->end = change;
     diff->end = &change->next;
     return add_children(diff, old, new, depth + 1);

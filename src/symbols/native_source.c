@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 /* One for each file, however often it is loaded. */
 struct code_file {
@@ -19,10 +20,19 @@ struct code_file {
 static struct index files;
 static _Atomic(const char *) why_no_lines;
 
-static bool is_as_loaded(const struct code_file *file) {
-    return file->elf.content.size >= FINGERPRINT_BYTES &&
-           hash_bytes(file->elf.content.start, FINGERPRINT_BYTES) ==
-               file->first_loaded->fingerprint;
+static bool open_as_loaded(struct code_file *file, const char *path) {
+    struct bytes *content = &file->elf.content;
+    if (path && elf_file_open(&file->elf, path) &&
+        (content->size < FINGERPRINT_BYTES ||
+         hash_bytes(content->start, FINGERPRINT_BYTES) != file->first_loaded->fingerprint))
+        elf_file_close(&file->elf);
+    return file->elf.path != NULL;
+}
+
+/* The kernel's link is to the loader or to an emulator, if the program was started through one. */
+static bool open_program(struct code_file *file) {
+    return open_as_loaded(file, "/proc/thread-self/exe") ||
+           open_as_loaded(file, memory_at(getauxval(AT_EXECFN)));
 }
 
 static bool has_debug_info(const struct elf_file *elf) {
@@ -32,10 +42,8 @@ static bool has_debug_info(const struct elf_file *elf) {
 static void read_file(void *given) {
     struct code_file *file = given;
     const char *path = file->first_loaded->path;
-    if (!elf_file_open(&file->elf, *path ? path : "/proc/thread-self/exe") || !is_as_loaded(file)) {
-        elf_file_close(&file->elf);
+    if (*path ? !open_as_loaded(file, path) : !open_program(file))
         return;
-    }
     bool is_split =
         !has_debug_info(&file->elf) && elf_file_open_companion(&file->elf, &file->companion);
     const struct elf_file *detailed = is_split ? &file->companion : &file->elf;

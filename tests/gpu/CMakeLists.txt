@@ -3,7 +3,7 @@ add_library(gpu_harness OBJECT kernels.cu)
 target_link_libraries(gpu_harness PUBLIC harness)
 target_compile_definitions(gpu_harness PUBLIC CUPTI_LIBRARY="${TMR_CUPTI_LIBRARY}")
 
-foreach(name regions counters fork graphs idle passes ranges sampling sweep tracing tools waits)
+foreach(name regions counters fork graphs idle passes ranges sampling stacks sweep tracing tools waits)
   tmr_test(gpu_${name} ${name}.cu)
   target_link_libraries(test_gpu_${name} PRIVATE gpu_harness)
   set_tests_properties(gpu_${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)

@@ -94,7 +94,9 @@ static void start(void *context, void *lap, tmr_node *node) {
 
 static void flush(void *context) {
     HOLD(LOCK_SAMPLES);
+    interrupts_ignore(true);
     scribe_record_queued();
+    interrupts_ignore(false);
     scribe_publish();
 }
 

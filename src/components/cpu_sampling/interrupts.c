@@ -13,13 +13,19 @@
 
 #define SAMPLING_SIGNAL SIGURG
 
+static THREAD_LOCAL volatile bool is_ignored;
+
+void interrupts_ignore(bool are_ignored) {
+    is_ignored = are_ignored;
+}
+
 /* ---- In the handler ---- */
 
 /* False if the time is to go to the next sample. */
 static bool take_sample(struct sampled_thread *thread, uint64_t nanoseconds, uintptr_t context) {
     const struct position *position = position_own();
     struct whereabouts where;
-    if (!scope_locate(position, &where))
+    if (is_ignored || !scope_locate(position, &where))
         return true;
     memory_begin(&thread->reader, (struct address_range){context, context + sizeof(ucontext_t)});
     struct halted_thread halted = {registers_in_context(&thread->reader, context),

@@ -9,6 +9,9 @@
 /* Installs the handler, unless the program has one. */
 void interrupts_begin(void);
 
+/* While tmr names samples on one of the program's threads, that thread gives none. */
+void interrupts_ignore(bool are_ignored);
+
 /* False if the program has a handler of its own. */
 bool interrupts_are_ours(void);
 

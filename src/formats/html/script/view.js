@@ -18,7 +18,8 @@ class View {
     const named = (/** @type {string} */ name) =>
       this.summable.find((metric) => metric.name === name);
     /** @type {Metric} */
-    this.metric = named("wall_clock") ??
+    this.metric = named("sampled_time") ??
+      named("wall_clock") ??
       named("gpu_time") ??
       this.summable[0] ?? { name: "sum", unit: "", kind: "inclusive" };
     this.zoomed = profile.root;
