@@ -88,6 +88,9 @@ def print_goals(ratios: dict[str, float]) -> None:
         if ALL_TIMED in ratios and other in ratios:
             points = 100 * (ratios[ALL_TIMED] - ratios[other])
             print(f"  all timed: {points:+.1f} points from {other} (goal: {goal})")
+    if ALL_TIMED in ratios and variants.STACKS in ratios:
+        points = 100 * (ratios[variants.STACKS] - ratios[ALL_TIMED])
+        print(f"  stacks: {points:+.1f} points from tracing alone (goal: at most +5)")
 
 
 def compare_on_torch(chosen: Sequence[Variant], options: argparse.Namespace) -> None:

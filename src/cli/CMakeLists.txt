@@ -13,7 +13,8 @@ target_compile_definitions(tmr_command PRIVATE TMR_BIN_TO_LIB="${bin_to_lib}"
 set_target_properties(tmr_command PROPERTIES OUTPUT_NAME tmr ENABLE_EXPORTS ON
                                              RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/..")
 
-add_library(tmr_preload MODULE ../preload/preload.c ../preload/stand_ins.c ../support/notes.c)
+add_library(tmr_preload MODULE ../preload/preload.c ../preload/stand_ins.c
+            ../preload/sampling_stand_ins.c ../support/notes.c)
 target_include_directories(tmr_preload PRIVATE ..)
 target_compile_definitions(tmr_preload PRIVATE TMR_LIBRARY="$<TARGET_SONAME_FILE_NAME:tmr>")
 target_link_libraries(tmr_preload PRIVATE ${CMAKE_DL_LIBS} -pthread)

@@ -167,6 +167,7 @@ static OUT_OF_LINE bool begin_thread(struct position *own) {
     own->gpu_caller->thread = own->thread;
     if (python_layout) {
         own->gpu_caller->is_engine = pytorch_is_engine_thread();
+        pytorch_forget(own);
         pytorch_look_for();
     }
     return true;

@@ -84,6 +84,12 @@ struct forward_log {
     } entries[NODES_KEPT];
 };
 
+void pytorch_forget(struct position *own) {
+    struct forward_log *log = load_relaxed(&own->forward);
+    for (size_t i = 0; log && i < NODES_KEPT; i++)
+        store_relaxed(&log->entries[i].next_number, 0);
+}
+
 /* An operator adds its node and then launches, so the first call after a new number is its own. */
 HOT void pytorch_note_forward(struct position *own, tmr_node *place) {
     uint64_t next = load_acquire(&version) ? next_number() : 0;
@@ -109,7 +115,9 @@ HOT tmr_node *pytorch_find_forward(const struct position *maker) {
     memcpy(&number, owner.node + known->number_in_node, sizeof number);
     known->release(owner);
     const struct forward_entry *entry = &log->entries[(number + 1) % NODES_KEPT];
-    return load_acquire(&entry->next_number) == number + 1 ? load_acquire(&entry->place) : NULL;
+    return number + 1 != 0 && load_acquire(&entry->next_number) == number + 1
+               ? load_acquire(&entry->place)
+               : NULL;
 }
 
 bool pytorch_is_engine_thread(void) {

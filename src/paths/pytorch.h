@@ -12,6 +12,9 @@
 /* Takes the dynamic loader's lock, until it has found PyTorch. */
 void pytorch_look_for(void);
 
+/* For a position that has gone to a new thread, whose numbers begin anew. */
+void pytorch_forget(struct position *own);
+
 /* At a GPU call of the calling thread. */
 void pytorch_note_forward(struct position *own, tmr_node *place);
 

@@ -16,6 +16,7 @@ EXPORTED int InitializeInjection(void);
 
 _Atomic(const struct run_hooks *) hooks;
 _Atomic(const struct more_hooks *) more_hooks;
+_Atomic(const struct sampling_hooks *) sampling_hooks;
 
 /* ---- Finding libtmr ---- */
 
@@ -32,6 +33,7 @@ static void load_library(void) {
 
 static void begin_once(void) {
     int error_number = errno;
+    sampling_stand_ins_prepare();
     sigaction_function *real_sigaction = stand_ins_prepare();
     if (!note_find(NOTE_OF_RUN_HOOKS))
         load_library();
@@ -41,6 +43,7 @@ static void begin_once(void) {
         found->begin(real_sigaction);
     hooks = found;
     more_hooks = note_target(note, 1);
+    sampling_hooks = note_target(note, 2);
     errno = error_number;
 }
 

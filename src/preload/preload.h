@@ -10,9 +10,11 @@
  * the first. */
 extern _Atomic(const struct run_hooks *) hooks;
 extern _Atomic(const struct more_hooks *) more_hooks;
+extern _Atomic(const struct sampling_hooks *) sampling_hooks;
 
 /* Looks up the C library's functions now, since a signal's handler could not. Gives the library's
  * sigaction(). */
 sigaction_function *stand_ins_prepare(void);
+void sampling_stand_ins_prepare(void);
 
 #endif

@@ -8,6 +8,7 @@
 #define TMR_PRELOAD_PROTOCOL_H
 
 #include <signal.h>
+#include <stdbool.h>
 
 /* Holds the pid of the process that the command became, and a colon. */
 #define RUN_VARIABLE "_TMR_RUN"
@@ -38,6 +39,16 @@ struct more_hooks {
     void (*before_fclose_of_stderr)(void);
     int (*before_closing)(unsigned first, unsigned last); /* gives one to leave open, or -1 */
     int (*attach_nvtx_extension)(struct nvtx_extension *extension);
+};
+
+#define SAMPLING_SIGNAL SIGURG
+
+/* The third word points at these. The first is safe in a signal's handler. */
+struct sampling_hooks {
+    bool (*is_sampling)(void);
+    void (*thread_begins)(void);
+    bool (*pause)(void); /* true if it must be resumed */
+    void (*resume)(void);
 };
 
 #endif

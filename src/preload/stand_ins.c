@@ -1,6 +1,7 @@
 /* The functions that the program calls in place of the C library's. The library's calls to itself
  * do not come here, so each way to do a thing needs a stand-in of its own. */
 #include "preload/preload.h"
+#include "preload/real.h"
 #include "support/close_range.h"
 
 #include <dlfcn.h>
@@ -9,28 +10,10 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* ---- The C library's own ---- */
-
-typedef void any_function(void);
-
-static any_function *next_function(_Atomic(void *) *address, const char *name) {
-    any_function *function;
-    void *found = *address;
-    if (!found)
-        *address = found = dlsym(RTLD_NEXT, name);
-    memcpy(&function, &found, sizeof found);
-    return function;
-}
-
-#define REAL(type, name)                                                                           \
-    static type *real_##name(void) {                                                               \
-        static _Atomic(void *) address;                                                            \
-        return (type *)next_function(&address, #name);                                             \
-    }
 
 typedef sighandler_t signal_function(int number, sighandler_t handler);
 typedef int close_function(int descriptor);

@@ -1,5 +1,9 @@
 /* This copy of libtmr's hooks for `tmr run`, and the note that leads to them. */
 #include "adapters/nvtx.h"
+#include "components/cpu_sampling/helpers.h"
+#include "components/cpu_sampling/interrupts.h"
+#include "components/cpu_sampling/scope.h"
+#include "components/cpu_sampling/watcher.h"
 #include "gpu/cuda_start.h"
 #include "preload/protocol.h"
 #include "process/exit.h"
@@ -21,4 +25,12 @@ __attribute__((used))
 const struct more_hooks more_run_hooks = {stream_was_redirected, whole_run_before_fclose_of_stderr,
                                           whole_run_before_closing, nvtx_attach_extension};
 
-DEFINE_NOTE(NOTE_OF_RUN_HOOKS, NOTE_WORD(run_hooks) NOTE_WORD(more_run_hooks));
+static bool is_sampling(void) {
+    return sampling_is_on && interrupts_are_ours();
+}
+
+__attribute__((used)) const struct sampling_hooks run_sampling_hooks = {
+    is_sampling, watcher_add_this_thread, sampling_helpers_pause, sampling_helpers_start};
+
+DEFINE_NOTE(NOTE_OF_RUN_HOOKS,
+            NOTE_WORD(run_hooks) NOTE_WORD(more_run_hooks) NOTE_WORD(run_sampling_hooks));

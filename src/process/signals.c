@@ -8,6 +8,7 @@
 #include "output/output.h"
 #include "process/background.h"
 #include "process/whole_run.h"
+#include "support/all_signals.h"
 #include "support/clock.h"
 #include "support/streams.h"
 
@@ -170,7 +171,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     bool outermost = is_outermost(hook);
     sigset_t all; /* another signal's handler might jump out of the wait, and leave it unfinished */
     sigset_t mask;
-    sigfillset(&all);
+    fill_with_blockable_signals(&all);
     (void)pthread_sigmask(SIG_SETMASK, &all, &mask);
     bool now = !outermost || takes_effect_now(hook, info, context);
     (void)pthread_sigmask(SIG_SETMASK, &mask, NULL);

@@ -1,5 +1,6 @@
 #include "support/helper_thread.h"
 
+#include "support/clock.h"
 #include "support/procfs.h"
 
 #include <errno.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 static _Atomic size_t standing;
+static _Atomic uint64_t ended_cpu_time;
 
 void helper_begin_standing(void) {
     (void)pthread_setname_np(pthread_self(), HELPER_NAME);
@@ -15,6 +17,15 @@ void helper_begin_standing(void) {
 
 void helper_end_standing(void) {
     standing--;
+    helper_note_end();
+}
+
+void helper_note_end(void) {
+    ended_cpu_time += clock_read(CLOCK_THREAD_CPUTIME_ID);
+}
+
+uint64_t helpers_ended_cpu_time(void) {
+    return ended_cpu_time;
 }
 
 void helpers_after_fork(void) {

@@ -1,9 +1,12 @@
 #ifndef TMR_SUPPORT_HELPER_THREAD_H
 #define TMR_SUPPORT_HELPER_THREAD_H
 
+#include "support/all_signals.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define HELPER_NAME "tmr"
 
@@ -12,7 +15,7 @@ static inline int helper_thread_start_with(pthread_t *thread, void *(*run)(void 
                                            void *argument) {
     sigset_t all;
     sigset_t before;
-    sigfillset(&all);
+    fill_with_blockable_signals(&all);
     (void)pthread_sigmask(SIG_SETMASK, &all, &before);
     int cause = pthread_create(thread, NULL, run, argument);
     (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -29,5 +32,10 @@ void helper_begin_standing(void);
 void helper_end_standing(void);
 bool helpers_are_alone(void);
 void helpers_after_fork(void);
+
+/* As a helper's last act, which helper_end_standing() includes. The second gives the CPU time of
+ * all that have. */
+void helper_note_end(void);
+uint64_t helpers_ended_cpu_time(void);
 
 #endif

@@ -1,5 +1,6 @@
 #include "support/late_thread.h"
 
+#include "support/all_signals.h"
 #include "support/clock.h"
 #include "support/compiler.h"
 #include "support/helper_thread.h"
@@ -61,7 +62,7 @@ static void on_tick(int number, siginfo_t *info, void *context) {
 
 static void *begin(void *unused) {
     sigset_t all;
-    sigfillset(&all);
+    fill_with_blockable_signals(&all);
     (void)pthread_sigmask(SIG_SETMASK, &all, NULL);
     thread_id = gettid();
     work();
@@ -86,7 +87,7 @@ static int create_under_watch(const pthread_attr_t *attributes) {
     struct sigaction old_action;
     sigset_t all_but_tick;
     sigset_t old_mask;
-    sigfillset(&all_but_tick);
+    fill_with_blockable_signals(&all_but_tick);
     sigdelset(&all_but_tick, TICK_SIGNAL);
     (void)sigaction(TICK_SIGNAL, &action, &old_action);
     (void)pthread_sigmask(SIG_SETMASK, &all_but_tick, &old_mask);

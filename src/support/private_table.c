@@ -1,6 +1,5 @@
 #include "support/private_table.h"
 
-#include "support/clock.h"
 #include "support/close_range.h"
 #include "support/compiler.h"
 #include "support/guard.h"
@@ -17,7 +16,6 @@ struct call {
 };
 
 static THREAD_LOCAL bool is_wanted;
-static _Atomic uint64_t cpu_time;
 
 void private_table_want(bool wanted) {
     is_wanted = wanted && !__tsan_init;
@@ -35,12 +33,8 @@ static void *call_with_empty_table(void *given) {
     private_table_enter();
     GUARD_IO();
     call->function(call->argument);
-    cpu_time += clock_read(CLOCK_THREAD_CPUTIME_ID);
+    helper_note_end();
     return NULL;
-}
-
-uint64_t private_table_cpu_time(void) {
-    return cpu_time;
 }
 
 void private_table_call(void (*function)(void *), void *argument) {

@@ -6,7 +6,6 @@
 #define TMR_SUPPORT_PRIVATE_TABLE_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 /* Whether the calling thread runs beside the program from now on. */
 void private_table_want(bool wanted);
@@ -14,9 +13,6 @@ void private_table_want(bool wanted);
 /* Calls a function that closes what it opens, and uses no other descriptor. If the thread wants a
  * private table, and the kernel has them, the call is made on a short-lived thread that has one. */
 void private_table_call(void (*function)(void *), void *argument);
-
-/* The CPU time that those threads have taken. */
-uint64_t private_table_cpu_time(void);
 
 /* Gives the calling thread an empty table for good. */
 void private_table_enter(void);

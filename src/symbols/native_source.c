@@ -6,8 +6,9 @@
 #include "symbols/symbol_table.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
 
 /* One for each file, however often it is loaded. */
 struct code_file {
@@ -29,10 +30,20 @@ static bool open_as_loaded(struct code_file *file, const char *path) {
     return file->elf.path != NULL;
 }
 
-/* The kernel's link is to the loader or to an emulator, if the program was started through one. */
-static bool open_program(struct code_file *file) {
-    return open_as_loaded(file, "/proc/thread-self/exe") ||
-           open_as_loaded(file, memory_at(getauxval(AT_EXECFN)));
+/* For a relative path after a chdir(), and for a program that was started through the loader. */
+static bool open_as_mapped(struct code_file *file) {
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return false;
+    char line[PATH_MAX + 128];
+    bool found = false;
+    while (!found && fgets(line, sizeof line, maps))
+        found = strtoull(line, NULL, 16) == file->first_loaded->range.from;
+    (void)fclose(maps);
+    if (!found)
+        return false;
+    line[strcspn(line, "\n")] = '\0';
+    return open_as_loaded(file, strchr(line, '/'));
 }
 
 static bool has_debug_info(const struct elf_file *elf) {
@@ -42,7 +53,7 @@ static bool has_debug_info(const struct elf_file *elf) {
 static void read_file(void *given) {
     struct code_file *file = given;
     const char *path = file->first_loaded->path;
-    if (*path ? !open_as_loaded(file, path) : !open_program(file))
+    if (!open_as_loaded(file, *path ? path : "/proc/thread-self/exe") && !open_as_mapped(file))
         return;
     bool is_split =
         !has_debug_info(&file->elf) && elf_file_open_companion(&file->elf, &file->companion);

@@ -84,18 +84,24 @@ static const struct python_code *find(const struct fields *fields, uint64_t iden
     return known ? known : remember(fields, identity, reader);
 }
 
-static uint32_t hash_string(struct memory_reader *reader, uintptr_t string) {
+/* Of its end, where paths differ. */
+static uint64_t hash_string(struct memory_reader *reader, uintptr_t string) {
     struct foreign_text text = find_string(reader, string);
-    unsigned char start[64];
-    size_t size = text.length < sizeof start ? text.length : sizeof start;
-    return memory_copy(reader, text.bytes, start, size) ? hash_bytes(start, size) : 0;
+    unsigned char end[64];
+    size_t whole = text.length * text.width;
+    size_t size = whole < sizeof end ? whole : sizeof end;
+    return memory_copy(reader, text.bytes + whole - size, end, size) ? hash_bytes(end, size) : 0;
 }
 
-/* Code from exec() comes and goes, and the next may get all the same addresses. */
+static bool begins(struct python_text text, const char *start) {
+    return text.length >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
+}
+
+/* A module's body is freed once it has run, and so may be code that has no real file. The next may
+ * get all the same addresses. */
 static bool is_short_lived(const struct python_code *code) {
-    static const char of_exec[] = "<string>";
-    return code->file.length == sizeof of_exec - 1 &&
-           memcmp(code->file.bytes, of_exec, sizeof of_exec - 1) == 0;
+    return begins(code->name, "<module>") ||
+           !(begins(code->file, "/") || begins(code->file, "<frozen "));
 }
 
 HOT const struct python_code *python_code_at(uintptr_t address, struct memory_reader *reader) {
@@ -112,6 +118,9 @@ HOT const struct python_code *python_code_at(uintptr_t address, struct memory_re
                  hash_mix(hash_mix(fields.file) ^ fields.line_table));
     const struct python_code *code = find(&fields, identity, reader);
     if (code && UNLIKELY(is_short_lived(code)))
-        code = find(&fields, hash_mix(identity ^ hash_string(reader, fields.name)), reader);
+        code = find(&fields,
+                    hash_mix(identity ^ hash_string(reader, fields.name) ^
+                             hash_string(reader, fields.file) << 32),
+                    reader);
     return code;
 }

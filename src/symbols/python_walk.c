@@ -1,7 +1,7 @@
 #include "symbols/python_walk.h"
 
+#include "support/index.h"
 #include "symbols/python.h"
-#include "symbols/python_code.h"
 
 enum {
     FIRST_INTERNAL_OWNER = 3,
@@ -39,7 +39,14 @@ static uintptr_t offset_of(uintptr_t instruction, uintptr_t code) {
     return offset > 0 && offset < INT32_MAX ? (uintptr_t)offset : 0;
 }
 
-static bool read_frame(const struct python_walk *walk, struct stack_frame *frame) {
+static const struct python_code *code_at(struct python_walk *walk, uintptr_t object) {
+    struct known_code *known = &walk->known[hash_mix(object) % COUNT_OF(walk->known)];
+    if (known->object != object)
+        *known = (struct known_code){object, python_code_at(object, walk->reader)};
+    return known->code;
+}
+
+static bool read_frame(struct python_walk *walk, struct stack_frame *frame) {
     uintptr_t object = 0;
     uintptr_t instruction = 0;
     if (!memory_read_word(walk->reader, walk->frame + python_layout->frame.code, &object) ||
@@ -47,7 +54,7 @@ static bool read_frame(const struct python_walk *walk, struct stack_frame *frame
                           &instruction))
         return false;
     object &= ~(uintptr_t)POINTER_TAG;
-    const struct python_code *code = python_code_at(object, walk->reader);
+    const struct python_code *code = code_at(walk, object);
     if (code)
         *frame = (struct stack_frame){
             {&code->code, offset_of(instruction, object)}, walk->frame, object};

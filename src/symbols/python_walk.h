@@ -2,13 +2,16 @@
 #ifndef TMR_SYMBOLS_PYTHON_WALK_H
 #define TMR_SYMBOLS_PYTHON_WALK_H
 
-#include "symbols/code.h"
-#include "symbols/memory.h"
+#include "symbols/python_code.h"
 
 struct python_walk {
     enum walk_state state; /* cut if the interpreter was in the midst of a call or a return */
     struct memory_reader *reader;
     uintptr_t frame;
+    struct known_code { /* a deep stack has the same few again and again */
+        uintptr_t object;
+        const struct python_code *code;
+    } known[8];
 };
 
 /* The state of a thread that has no PyThreadState is 0. */

@@ -72,9 +72,44 @@ class Compiled(StacksTest):
             self.assertEqual(len(named(tree, "sums::heavy")), int(threads))
             self.assert_three_to_one(tree, "sums::")
 
+    def test_flame_graphs_are_of_samples_and_comparisons_pass_them_over(self):
+        self.profile(BUILT / "manners", "default_actions")
+        self.assertIn(
+            ";task;heavy", self.tmr("export", "-f", "folded", "p.json").stdout
+        )
+        self.tmr("run", "-o", "plain.json", BUILT / "manners", "default_actions")
+        self.assertNotIn("heavy", self.tmr("diff", "plain.json", "p.json").stdout)
+
     def test_without_the_flag_there_are_no_samples(self):
         self.tmr("run", "-o", "p.json", "--", sys.executable, "-c", "sum(range(10**7))")
         self.assertNotIn("sampled_time", self.read("p.json")["metrics"])
+
+
+class Manners(StacksTest):
+    def test_short_threads_and_those_that_block_all_signals_are_sampled(self):
+        for manner in ["thread_for_each_task", "blocked_signals"]:
+            with self.subTest(manner):
+                self.assert_three_to_one(self.profile(BUILT / "manners", manner))
+
+    def test_samples_go_on_after_signals_are_reset_and_after_unshare(self):
+        for manner in ["default_actions", "namespaces"]:
+            with self.subTest(manner):
+                tree = self.profile(BUILT / "manners", manner)
+                self.assertGreater(total(named(tree, "heavy")), 200 * MS)
+
+    def test_a_library_keeps_its_names_after_a_chdir(self):
+        shutil.copy(BUILT / "libapple.so", self.folder)
+        tree = self.profile(BUILT / "manners", "relative_library")
+        self.assertGreater(total(named(tree, "apple")), 200 * MS)
+
+    def test_a_shells_children_say_nothing(self):
+        self.profile(
+            "sh",
+            "-c",
+            "for i in $(seq 100); do (exec true) & wait; done",
+            TMR_REPORT="none",
+        )
+        self.assertNotIn("error", self.result.stderr)
 
 
 class Python(StacksTest):
@@ -117,6 +152,13 @@ class Python(StacksTest):
                 tree = self.run_script(python, "stress", TMR_CPU_SAMPLE_INTERVAL="1ms")
                 for name in ["count_down", "raise_down", "make_code"]:
                     self.assertGreater(total(named(tree, name)), 0, name)
+
+    def test_code_that_takes_the_place_of_other_code_has_its_own_name(self):
+        for python in PYTHONS:
+            with self.subTest(python=python):
+                tree = self.run_script(python, "cells")
+                for i in range(8):
+                    self.assertGreater(total(named(tree, f"<module> cell_{i}.py")), 0)
 
     def test_an_unknown_interpreter_gets_native_frames_and_one_message(self):
         tree = self.profile(BUILT / "future_python")

@@ -18,9 +18,10 @@ add_custom_command(TARGET split POST_BUILD
 
 # Programs for `tmr run --stacks`.
 add_executable(shares_c shares.c)
+add_executable(manners manners.c)
 add_executable(future_python shares.c future_python.c)
 set_target_properties(future_python PROPERTIES ENABLE_EXPORTS ON)
-foreach(program shares_c future_python)
+foreach(program shares_c manners future_python)
   target_link_libraries(${program} PRIVATE Threads::Threads)
 endforeach()
 if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)

@@ -67,6 +67,11 @@ def in_region():
     tmr.tmr_pop(b"region")
 
 
+def cells():
+    for i in range(8):
+        exec(compile("heavy()", f"/cells/cell_{i}.py", "exec"))  # noqa: S102
+
+
 def repeat_for_a_while(chore):
     def repeat():
         end = time.monotonic() + float(os.environ.get("STRESS_SECONDS", "3"))

@@ -372,7 +372,19 @@ APART void run_short_threads(void) {
         run_threads(briefly);
 }
 
+APART void block_signals_often(void) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    for (int i = 0; i < 40; i++) {
+        CHECK(pthread_sigmask(SIG_BLOCK, &all, &before) == 0);
+        burn(10);
+        CHECK(pthread_sigmask(SIG_SETMASK, &before, NULL) == 0);
+    }
+}
+
 SCENARIO(unsampled_threads) {
+    IN_REGION("often", block_signals_often());
     IN_REGION("run", join(start_thread(with_signals_blocked, NULL)));
     IN_REGION("short", run_short_threads());
 }
@@ -381,6 +393,7 @@ TEST(time_that_could_not_be_sampled_is_counted_and_flagged) {
     const struct run *run = RUN(unsampled_threads);
     assert_near(sampled(run->profile, "masked/(unsampled)"), 800 * MS, 0.15);
     assert_true(tmr_profile_has_flag(at(run->profile, "masked/(unsampled)"), "unsampled"));
+    assert_near(sampled(run->profile, "often/(unsampled)"), 400 * MS, 0.25);
     assert_between(sampled(run->profile, "short"), 350 * MS, INFINITY);
     assert_int_equal(occurrences(run->err, "block SIGURG"), 1);
 }

@@ -83,7 +83,7 @@ void blocked_sample(struct sampled_thread *thread, uint64_t ran, uint64_t elapse
         return;
     const struct position *position = position_of(thread->id);
     struct whereabouts where;
-    if (!scope_locate(position, &where) || !sampled_thread_take(thread))
+    if (flushing_thread || !scope_locate(position, &where) || !sampled_thread_take(thread))
         return;
     struct sample *sample = &thread->sample;
     if (watch->wait == WAIT_UNKNOWN || sample->kind != SAMPLE_BLOCKED) {

@@ -3,76 +3,30 @@
  * A running thread samples itself (interrupts.h), and the watcher samples those that wait. Naming
  * can take long, so a second thread does that (scribe.h). */
 #include "components/builtin.h"
+#include "components/cpu_sampling/helpers.h"
 #include "components/cpu_sampling/interrupts.h"
 #include "components/cpu_sampling/scope.h"
 #include "components/cpu_sampling/scribe.h"
 #include "components/cpu_sampling/watcher.h"
 #include "paths/call_tree.h"
-#include "paths/sightings.h"
 #include "support/clock.h"
 #include "support/guard.h"
-#include "support/helper_thread.h"
 #include "support/locks.h"
-#include "support/private_table.h"
 #include "support/procfs.h"
 
-#define INTERVAL_SETTING "TMR_CPU_SAMPLE_INTERVAL"
+#include <unistd.h>
 
-/* Each waking costs about as much as many samples. But a gap in the GPU's work may be shared out at
- * any moment. */
-#define TIME_BETWEEN_RECORDINGS (200 * MILLISECOND)
-#define TIME_BETWEEN_SIGHTINGS (20 * MILLISECOND)
+#define INTERVAL_SETTING "TMR_CPU_SAMPLE_INTERVAL"
+#define LEAST_TOOL_TIME (2 * MILLISECOND)
 
 static _Atomic bool has_started;
-
-static void warn_of_no_thread(int cause) {
-    sampling_is_on = false;
-    tmr_diagnose(TMR_CRITICAL, "no_sampling_thread", "no CPU samples: cannot start a thread: %s",
-                 strerror(cause));
-}
-
-static void record_if_on(void) {
-    HOLD(LOCK_SAMPLES);
-    if (sampling_is_on)
-        scribe_record_queued();
-}
-
-static void record_until_ended(pthread_t watcher) {
-    while (pthread_tryjoin_np(watcher, NULL) != 0) {
-        clock_sleep(sightings_are_wanted() ? TIME_BETWEEN_SIGHTINGS : TIME_BETWEEN_RECORDINGS);
-        scope_read_settings();
-        record_if_on();
-    }
-}
-
-/* The process's last thread runs its exit handlers, which must not be the watcher: that has none of
- * the program's descriptors. */
-static void *run_helpers(void *unused) {
-    helper_begin_standing();
-    private_table_want(true);
-    pthread_t watcher;
-    int cause = helper_thread_start(&watcher, watcher_run);
-    if (cause)
-        warn_of_no_thread(cause);
-    else
-        record_until_ended(watcher);
-    private_table_want(false);
-    helper_end_standing();
-    return unused;
-}
 
 static OUT_OF_LINE void start_sampling(void) {
     GUARD_THREAD();
     scope_read_settings();
-    interrupts_begin();
-    sampling_is_on = true;
+    interrupts_claim_signal();
     watcher_begin(tmr_setting_number(INTERVAL_SETTING));
-    pthread_t scribe;
-    int cause = helper_thread_start(&scribe, run_helpers);
-    if (cause)
-        warn_of_no_thread(cause);
-    else
-        (void)pthread_detach(scribe);
+    sampling_helpers_start();
 }
 
 /* ---- The hooks ---- */
@@ -92,12 +46,21 @@ static void start(void *context, void *lap, tmr_node *node) {
         start_sampling();
 }
 
-static void flush(void *context) {
+static void record_now(void) {
     HOLD(LOCK_SAMPLES);
-    interrupts_ignore(true);
     scribe_record_queued();
-    interrupts_ignore(false);
     scribe_publish();
+}
+
+/* The first names can take long enough to show in the open regions. */
+static void flush(void *context) {
+    uint64_t began = clock_now();
+    flushing_thread = gettid();
+    record_now();
+    flushing_thread = 0;
+    uint64_t elapsed = clock_now() - began;
+    if (elapsed >= LEAST_TOOL_TIME && tmr_here())
+        tmr_tool_time_add(tmr_here(), elapsed);
 }
 
 static void reset(void *context) {
@@ -115,6 +78,7 @@ static void finalize(void *context) {
 /* The child has neither the timers nor the two threads. */
 static void after_fork(void *context) {
     has_started = sampling_is_on = false;
+    flushing_thread = 0;
     positions_after_fork();
     sampled_threads_after_fork();
     reset(context);

@@ -1,7 +1,9 @@
 #include "components/cpu_sampling/interrupts.h"
 
 #include "components/cpu_sampling/scope.h"
+#include "preload/protocol.h"
 #include "support/clock.h"
+#include "support/index.h"
 #include "support/procfs.h"
 #include "symbols/native_walk.h"
 #include "symbols/python.h"
@@ -11,13 +13,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define SAMPLING_SIGNAL SIGURG
+/* A path that cannot be read gives its time to the next, but not for ever. */
+#define LONGEST_CARRY (100 * MILLISECOND)
 
-static THREAD_LOCAL volatile bool is_ignored;
-
-void interrupts_ignore(bool are_ignored) {
-    is_ignored = are_ignored;
-}
+enum {
+    RUNNING_PER_SAMPLING = 32 /* a stack that is slow to walk is sampled less often */
+};
 
 /* ---- In the handler ---- */
 
@@ -25,7 +26,7 @@ void interrupts_ignore(bool are_ignored) {
 static bool take_sample(struct sampled_thread *thread, uint64_t nanoseconds, uintptr_t context) {
     const struct position *position = position_own();
     struct whereabouts where;
-    if (is_ignored || !scope_locate(position, &where))
+    if (flushing_thread == thread->id || !scope_locate(position, &where))
         return true;
     memory_begin(&thread->reader, (struct address_range){context, context + sizeof(ucontext_t)});
     struct halted_thread halted = {registers_in_context(&thread->reader, context),
@@ -33,35 +34,62 @@ static bool take_sample(struct sampled_thread *thread, uint64_t nanoseconds, uin
     memory_begin(&thread->reader, position_live_stack(position, halted.registers.stack));
     scope_begin_sample(thread, SAMPLE_RUNNING, where.region, nanoseconds);
     thread->sample.can_explain_gaps = scope_has_waits(position, halted.python_state);
-    return call_path_of_sample(&thread->sample.path, &halted, &thread->reader) &&
-           sampled_thread_send(thread);
+    if (!call_path_of_sample(&thread->sample.path, &halted, &thread->reader)) {
+        if (nanoseconds < LONGEST_CARRY)
+            return false;
+        scope_begin_sample(thread, SAMPLE_MISSED, where.region, nanoseconds);
+    }
+    return sampled_thread_send(thread);
 }
 
-/* The kernel looks at timers only at its ticks, so a sample weighs what the clock says. */
+/* The kernel looks at timers only at its ticks, so a sample weighs what the clock says. The first
+ * comes at a random moment and weighs a whole period, which makes up for the time after the last.
+ */
+static void on_timer(struct sampled_thread *thread, uintptr_t context) {
+    uint64_t now = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    if (now <= thread->counted || now < thread->rests_until)
+        return;
+    uint64_t elapsed = now - thread->counted;
+    uint64_t weight = elapsed > thread->least_weight ? elapsed : thread->least_weight;
+    bool is_taken = take_sample(thread, weight, context);
+    uint64_t after = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t cost = after - now;
+    thread->rests_until =
+        after + RUNNING_PER_SAMPLING * (cost < thread->last_cost ? cost : thread->last_cost);
+    thread->last_cost = cost;
+    if (is_taken) {
+        thread->advance += weight - elapsed;
+        thread->least_weight = 0;
+        thread->counted = after;
+    }
+}
+
 static void on_signal(int signal, siginfo_t *details, void *context) {
     struct sampled_thread *thread =
         details->si_code == SI_TIMER ? sampled_thread_at(details->si_value.sival_int) : NULL;
     if (!thread || !sampling_is_on || thread->id != gettid() || !sampled_thread_take(thread))
         return;
     int error_number = errno;
-    uint64_t now = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    if (now > thread->counted && take_sample(thread, now - thread->counted, (uintptr_t)context))
-        thread->counted = now;
+    on_timer(thread, (uintptr_t)context);
     errno = error_number;
     sampled_thread_release(thread);
 }
 
 /* ---- The signal ---- */
 
-void interrupts_begin(void) {
-    struct sigaction action;
-    if (sigaction(SAMPLING_SIGNAL, NULL, &action) != 0 ||
-        (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN))
+static bool has_handler(const struct sigaction *action) {
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+void interrupts_claim_signal(void) {
+    struct sigaction old;
+    if (sigaction(SAMPLING_SIGNAL, NULL, &old) != 0 || has_handler(&old))
         return;
-    action = (struct sigaction){.sa_sigaction = on_signal,
-                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     sigfillset(&action.sa_mask); /* a handler of the program's might jump out of this one */
-    (void)sigaction(SAMPLING_SIGNAL, &action, NULL);
+    if (sigaction(SAMPLING_SIGNAL, &action, &old) == 0 && has_handler(&old))
+        (void)sigaction(SAMPLING_SIGNAL, &old, NULL); /* the program has set it just now */
 }
 
 bool interrupts_are_ours(void) {
@@ -79,16 +107,19 @@ bool interrupts_are_blocked(pid_t thread) {
 
 /* ---- Timers, by system calls, since older C libraries keep theirs on the heap ---- */
 
-void interrupts_start(struct sampled_thread *thread, uint64_t interval) {
+/* To wait for a tick is random already. */
+static uint64_t first_delay(uint64_t interval) {
+    return 1 + (interval > kernel_tick() ? hash_mix(clock_now()) % (interval - kernel_tick()) : 0);
+}
+
+void interrupts_start(struct sampled_thread *thread, pid_t id, uint64_t interval) {
     struct watch *watch = &thread->watch;
     struct sigevent event = {.sigev_value.sival_int = thread->number,
                              .sigev_signo = SAMPLING_SIGNAL,
                              .sigev_notify = SIGEV_THREAD_ID};
-    event._sigev_un._tid = thread->id;
-    struct itimerspec period = {clock_timespec(interval), clock_timespec(interval)};
-    watch->has_timer =
-        !interrupts_are_blocked(thread->id) &&
-        syscall(SYS_timer_create, cpu_clock_of(thread->id), &event, &watch->timer) == 0;
+    event._sigev_un._tid = id;
+    struct itimerspec period = {clock_timespec(interval), clock_timespec(first_delay(interval))};
+    watch->has_timer = syscall(SYS_timer_create, cpu_clock_of(id), &event, &watch->timer) == 0;
     if (watch->has_timer)
         (void)syscall(SYS_timer_settime, watch->timer, 0, &period, NULL);
 }

@@ -6,20 +6,17 @@
 
 #include "components/cpu_sampling/threads.h"
 
-/* Installs the handler, unless the program has one. */
-void interrupts_begin(void);
+/* Installs the handler, unless there is one. */
+void interrupts_claim_signal(void);
 
-/* While tmr names samples on one of the program's threads, that thread gives none. */
-void interrupts_ignore(bool are_ignored);
-
-/* False if the program has a handler of its own. */
+/* False if the program has a handler of its own, or has taken this one away. */
 bool interrupts_are_ours(void);
 
 bool interrupts_are_blocked(pid_t thread);
 
-/* For the watcher. A thread that blocks the signal gets no timer, since it may be waiting for any
- * signal with sigwait(). */
-void interrupts_start(struct sampled_thread *thread, uint64_t interval);
+/* Not for a thread that blocks the signal, since it may be waiting for any signal with sigwait().
+ */
+void interrupts_start(struct sampled_thread *thread, pid_t id, uint64_t interval);
 void interrupts_stop(struct sampled_thread *thread);
 
 #endif

@@ -4,6 +4,7 @@
 #include "support/words.h"
 
 _Atomic bool sampling_is_on;
+_Atomic pid_t flushing_thread;
 
 static _Atomic bool borrows_main, is_default_component;
 

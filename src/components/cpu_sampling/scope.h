@@ -7,6 +7,10 @@
 /* From the first region that asks, until the end. */
 extern _Atomic bool sampling_is_on;
 
+/* The thread that is recording samples for a snapshot, or 0. Neither that nor the waits for it are
+ * the program's time. */
+extern _Atomic pid_t flushing_thread;
+
 void scope_read_settings(void);
 
 /* ---- Safe in a signal's handler. The position may be NULL. ---- */

@@ -6,6 +6,7 @@
 #include "paths/call_tree.h"
 #include "paths/sightings.h"
 #include "support/clock.h"
+#include "support/words.h"
 #include "symbols/native_source.h"
 
 /* Every thread runs a little after its last sample, which is not worth a warning. */
@@ -54,9 +55,17 @@ static void record_unsampled(tmr_node *region, uint64_t nanoseconds) {
                       "in nodes named (unsampled)");
 }
 
+/* The signal arrives the moment that it is unblocked, wherever the time was spent. */
+static bool was_held_back(const struct sample *sample) {
+    const struct site_name *leaf = sample->kind == SAMPLE_RUNNING && sample->path.count > 0
+                                       ? name_site(sample->path.sites[0])
+                                       : NULL;
+    return leaf && word_is_listed("pthread_sigmask sigprocmask", leaf->frames[0].function->name);
+}
+
 static void record(const struct sample *sample) {
     tmr_node *region = sample->region ? sample->region : tmr_node_unplaced();
-    if (!region || sample->kind == SAMPLE_MISSED) {
+    if (!region || sample->kind == SAMPLE_MISSED || was_held_back(sample)) {
         record_unsampled(region, sample->nanoseconds);
         return;
     }

@@ -3,8 +3,7 @@
 #define TMR_COMPONENTS_CPU_SAMPLING_THREADS_H
 
 #include "paths/position.h"
-
-#include <time.h>
+#include "support/clock.h"
 
 enum {
     MOST_SAMPLED_THREADS = 8192,
@@ -34,6 +33,8 @@ struct sampled_thread {
     /* The thread's handler and the watcher both take samples. Neither waits for the other. */
     _Atomic bool is_taken;
     _Atomic uint64_t counted; /* the CPU time up to which there are samples */
+    _Atomic uint64_t advance; /* what they weigh beyond that */
+    uint64_t least_weight, rests_until, last_cost;
     struct memory_reader reader;
     struct sample sample;
 
@@ -58,10 +59,16 @@ static inline clockid_t cpu_clock_of(pid_t thread) {
     return (clockid_t)(~(unsigned)thread << 3 | 6U); /* the kernel's encoding */
 }
 
+static inline uint64_t kernel_tick(void) {
+    struct timespec tick = {0};
+    (void)clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return clock_nanoseconds(tick);
+}
+
 /* NULL from the end of the table on. Safe in a signal's handler. */
 struct sampled_thread *sampled_thread_at(int number);
 
-/* For the watcher. One with an id of 0, or NULL if there is no room. */
+/* Needs LOCK_SAMPLED_THREADS. One with an id of 0, or NULL if there is no room. */
 struct sampled_thread *sampled_thread_find_vacant(void);
 
 void sampled_threads_after_fork(void);

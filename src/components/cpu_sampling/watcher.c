@@ -6,6 +6,7 @@
 #include "support/clock.h"
 #include "support/helper_thread.h"
 #include "support/index.h"
+#include "support/locks.h"
 #include "support/private_table.h"
 #include "support/procfs.h"
 #include "symbols/loader.h"
@@ -47,29 +48,39 @@ static bool is_known(pid_t id) {
     return false;
 }
 
-static void add_thread(pid_t id, bool is_first_round) {
-    struct sampled_thread *thread = sampled_thread_find_vacant();
+/* What it has run so far is left to the books, rather than given to its first sample. */
+static void add_thread(pid_t id, bool is_helper, bool gets_timer) {
+    HOLD(LOCK_SAMPLED_THREADS);
+    struct sampled_thread *thread = is_known(id) ? NULL : sampled_thread_find_vacant();
     if (!thread)
         return;
     uint64_t cpu_time = clock_read(cpu_clock_of(id));
-    thread->counted = is_first_round ? cpu_time : 0;
+    thread->counted = cpu_time;
+    thread->advance = thread->rests_until = thread->last_cost = 0;
+    thread->least_weight = interval > kernel_tick() ? interval : kernel_tick();
     thread->watch = (struct watch){
-        .is_tmrs = is_tmrs(id), .first_cpu_time = thread->counted, .cpu_time = cpu_time};
+        .is_tmrs = is_helper, .first_cpu_time = is_helper ? 0 : cpu_time, .cpu_time = cpu_time};
+    if (gets_timer && interrupts_are_ours())
+        interrupts_start(thread, id, interval);
     thread->id = id;
-    if (!thread->watch.is_tmrs && interrupts_are_ours())
-        interrupts_start(thread, interval);
 }
 
-static void find_threads(bool is_first_round) {
+static void find_threads(void) {
     DIR *folder = opendir("/proc/self/task");
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));) {
         pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (id > 0 && !is_known(id))
-            add_thread(id, is_first_round);
+        if (id <= 0 || is_known(id))
+            continue;
+        bool is_helper = is_tmrs(id);
+        add_thread(id, is_helper, !is_helper && !interrupts_are_blocked(id));
     }
     (void)closedir(folder);
+}
+
+void watcher_add_this_thread(void) {
+    add_thread(gettid(), false, true);
 }
 
 /* ---- One thread ---- */
@@ -91,18 +102,19 @@ static void report_missed_time(struct sampled_thread *thread) {
 /* For a thread that has run for long with no sample. If that is one system call, its sample comes
  * at the end. */
 static void catch_up(struct sampled_thread *thread, bool signal_is_ours) {
-    if (thread->watch.has_timer && !interrupts_are_blocked(thread->id))
+    bool is_blocked = interrupts_are_blocked(thread->id);
+    if (thread->watch.has_timer && !is_blocked)
         return;
     report_missed_time(thread);
     interrupts_stop(thread);
-    if (signal_is_ours)
-        interrupts_start(thread, interval);
+    if (signal_is_ours && !is_blocked)
+        interrupts_start(thread, thread->id, interval);
 }
 
 static void retire(struct sampled_thread *thread) {
     interrupts_stop(thread);
     if (!thread->watch.is_tmrs)
-        books.of_ended_threads += thread->counted - thread->watch.first_cpu_time;
+        books.of_ended_threads += thread->counted + thread->advance - thread->watch.first_cpu_time;
     thread->id = 0;
 }
 
@@ -131,7 +143,7 @@ static bool visit(struct sampled_thread *thread, uint64_t elapsed, bool signal_i
 
 static void balance_books(uint64_t process_time) {
     uint64_t known =
-        books.at_start + books.of_ended_threads + books.reported + private_table_cpu_time();
+        books.at_start + books.of_ended_threads + books.reported + helpers_ended_cpu_time();
     const struct sampled_thread *thread;
     for (int number = 0; (thread = sampled_thread_at(number)); number++)
         if (thread->id != 0)
@@ -145,6 +157,9 @@ static void balance_books(uint64_t process_time) {
 static void make_round(uint64_t elapsed) {
     uint64_t process_time = clock_read(CLOCK_PROCESS_CPUTIME_ID); /* first, so never too much */
     bool signal_is_ours = interrupts_are_ours();
+    if (!signal_is_ours) /* for the next round: a timer whose signal was ignored must be made anew
+                          */
+        interrupts_claim_signal();
     loader_refresh();
     blocked_begin_round();
     size_t live = 0;
@@ -152,14 +167,14 @@ static void make_round(uint64_t elapsed) {
     for (int number = 0; (thread = sampled_thread_at(number)); number++)
         live += thread->id != 0 && visit(thread, elapsed, signal_is_ours);
     if (procfs_count_threads() != live)
-        find_threads(false);
+        find_threads();
     balance_books(process_time);
 }
 
 void watcher_begin(uint64_t given_interval) {
     interval = given_interval;
-    find_threads(true);
-    books.at_start = clock_read(CLOCK_PROCESS_CPUTIME_ID) - private_table_cpu_time();
+    find_threads();
+    books.at_start = clock_read(CLOCK_PROCESS_CPUTIME_ID) - helpers_ended_cpu_time();
     books.of_ended_threads = books.reported = books.unseen = 0;
 }
 

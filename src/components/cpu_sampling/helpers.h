@@ -1,0 +1,15 @@
+/* The two threads that sampling runs beside the program: the watcher, and one for the scribe. */
+#ifndef TMR_COMPONENTS_CPU_SAMPLING_HELPERS_H
+#define TMR_COMPONENTS_CPU_SAMPLING_HELPERS_H
+
+#include <stdbool.h>
+
+/* Turns sampling on. They leave when it is turned off. */
+void sampling_helpers_start(void);
+
+/* If the program may have just one thread, ends both and waits until they are gone. False if it did
+ * not.
+ */
+bool sampling_helpers_pause(void);
+
+#endif
