@@ -50,7 +50,7 @@ static struct setting core[CORE_SETTING_COUNT] = {
                                 "further call paths fold into an overflow node", 1, 1000000000}},
     [SETTING_ADOPT_MAIN] =
         {{"TMR_ADOPT_MAIN", TMR_SETTING_SWITCH, "on",
-          "GPU work from a thread with no open region goes under the main thread's"}},
+          "the work of a thread with no open region goes under the main thread's"}},
 };
 
 static struct arena arena;

@@ -20,7 +20,7 @@ APART double light(long terms) {
 }
 
 APART void *work(void *result) {
-    while (cpu_milliseconds() < 3000)
+    while (milliseconds_on(CLOCK_THREAD_CPUTIME_ID) < 3000)
         *(double *)result += heavy(15000000) + light(15000000);
     return NULL;
 }

@@ -11,17 +11,23 @@
 #define APART __attribute__((noipa)) static
 #endif
 
-static inline double cpu_milliseconds(void) {
+static inline double milliseconds_on(clockid_t clock) {
     struct timespec now;
-    (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    (void)clock_gettime(clock, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-/* By the thread's own clock, so that a busy machine changes nothing. */
+/* Takes that much CPU time, also on a busy machine: a long step is one in which another thread had
+ * the core. To read the thread's own clock would make the scheduler switch between its ticks, which
+ * is when samples are taken. */
 __attribute__((always_inline)) static inline void burn(double milliseconds) {
-    for (double end = cpu_milliseconds() + milliseconds; cpu_milliseconds() < end;)
-        for (volatile int i = 0; i < 50000; i = i + 1)
+    for (double last = milliseconds_on(CLOCK_MONOTONIC); milliseconds > 0;) {
+        for (volatile int i = 0; i < 20000; i = i + 1)
             ;
+        double now = milliseconds_on(CLOCK_MONOTONIC);
+        milliseconds -= now - last < 1 ? now - last : 0.02;
+        last = now;
+    }
 }
 
 #endif

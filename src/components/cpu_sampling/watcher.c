@@ -175,7 +175,8 @@ void watcher_begin(uint64_t given_interval) {
     interval = given_interval;
     find_threads();
     books.at_start = clock_read(CLOCK_PROCESS_CPUTIME_ID) - helpers_ended_cpu_time();
-    books.of_ended_threads = books.reported = books.unseen = 0;
+    books.of_ended_threads = books.reported = 0;
+    books.unseen = 0;
 }
 
 void *watcher_run(void *unused) {
