@@ -62,16 +62,16 @@ static void drop_noise(char *name) {
 /* A function's name may go on with "const", or with a remark in brackets. */
 static void drop_parameters(char *name) {
     char *end = strrchr(name, ')');
-    if (!end++ || (*end && !text_begins(end, " const") && !text_begins(end, " [")))
+    if (!end || (end[1] && !text_begins(end, ") const") && !text_begins(end, ") [")))
         return;
-    char *at = end;
+    char *at = end + 1;
     int depth = 0;
     do {
         at--;
         depth += (*at == ')') - (*at == '(');
     } while (depth > 0 && at > name);
     if (at > name)
-        cut(at, end);
+        cut(at, end + 1);
 }
 
 static bool is_identifier(char c) {
