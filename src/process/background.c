@@ -9,6 +9,7 @@
 #include "support/helper_thread.h"
 #include "support/late_thread.h"
 #include "support/stall.h"
+#include "support/standing_helpers.h"
 #include "support/streams.h"
 
 #include <errno.h>

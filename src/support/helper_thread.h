@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #define HELPER_NAME "tmr"
@@ -26,15 +25,7 @@ static inline int helper_thread_start(pthread_t *thread, void *(*run)(void *)) {
     return helper_thread_start_with(thread, run, NULL);
 }
 
-/* A standing helper would keep the process alive when the program's own threads have all ended. So
- * each counts itself, and leaves once the helpers are alone. The first also names the thread. */
-void helper_begin_standing(void);
-void helper_end_standing(void);
-bool helpers_are_alone(void);
-void helpers_after_fork(void);
-
-/* As a helper's last act, which helper_end_standing() includes. The second gives the CPU time of
- * all that have. */
+/* As a helper's last act. The second gives the CPU time of all that have ended. */
 void helper_note_end(void);
 uint64_t helpers_ended_cpu_time(void);
 

@@ -9,6 +9,7 @@
 #include "support/locks.h"
 #include "support/private_table.h"
 #include "support/procfs.h"
+#include "support/standing_helpers.h"
 
 /* Each waking costs about as much as many samples. But a gap in the GPU's work may be shared out at
  * any moment. */

@@ -2,7 +2,6 @@
 
 #include "components/cpu_sampling/interrupts.h"
 #include "components/cpu_sampling/scope.h"
-#include "components/cpu_sampling/watcher.h"
 #include "paths/call_tree.h"
 #include "paths/sightings.h"
 #include "support/clock.h"
@@ -88,10 +87,6 @@ void scribe_record_queued(void) {
         for (uint64_t end = thread->written;
              thread->read < end && sampled_thread_receive(thread, &sample);)
             record(&sample);
-    uint64_t unseen = watcher_take_unseen_time();
-    struct whereabouts where;
-    if (unseen > 0 && scope_locate(NULL, &where))
-        record(&(struct sample){SAMPLE_MISSED, .nanoseconds = unseen, .region = where.region});
     if (totals.sampled >= TIME_WORTH_WRITING)
         (void)tmr_locate_work(NULL, NULL); /* which tells the core that there is work to write of */
 }

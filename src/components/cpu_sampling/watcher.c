@@ -9,6 +9,7 @@
 #include "support/locks.h"
 #include "support/private_table.h"
 #include "support/procfs.h"
+#include "support/standing_helpers.h"
 #include "symbols/loader.h"
 
 #include <dirent.h>
@@ -27,10 +28,7 @@ enum {
 static uint64_t interval;
 
 /* CPU time. What the process has taken beyond the rest belongs to threads that were never seen. */
-static struct {
-    uint64_t at_start, of_ended_threads, reported;
-    _Atomic uint64_t unseen;
-} books;
+static struct { uint64_t at_start, of_ended_threads, reported; } books;
 
 /* ---- Finding threads ---- */
 
@@ -40,18 +38,18 @@ static bool is_tmrs(pid_t id) {
            strcmp(name, HELPER_NAME "\n") == 0;
 }
 
-static bool is_known(pid_t id) {
-    const struct sampled_thread *thread;
+static struct sampled_thread *thread_with(pid_t id) {
+    struct sampled_thread *thread;
     for (int number = 0; (thread = sampled_thread_at(number)); number++)
         if (thread->id == id)
-            return true;
-    return false;
+            return thread;
+    return NULL;
 }
 
 /* What it has run so far is left to the books, rather than given to its first sample. */
 static void add_thread(pid_t id, bool is_helper, bool gets_timer) {
     HOLD(LOCK_SAMPLED_THREADS);
-    struct sampled_thread *thread = is_known(id) ? NULL : sampled_thread_find_vacant();
+    struct sampled_thread *thread = thread_with(id) ? NULL : sampled_thread_find_vacant();
     if (!thread)
         return;
     uint64_t cpu_time = clock_read(cpu_clock_of(id));
@@ -71,7 +69,7 @@ static void find_threads(void) {
         return;
     for (const struct dirent *entry; (entry = readdir(folder));) {
         pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (id <= 0 || is_known(id))
+        if (id <= 0 || thread_with(id))
             continue;
         bool is_helper = is_tmrs(id);
         add_thread(id, is_helper, !is_helper && !interrupts_are_blocked(id));
@@ -141,6 +139,17 @@ static bool visit(struct sampled_thread *thread, uint64_t elapsed, bool signal_i
 
 /* ---- Rounds ---- */
 
+/* It goes to the main thread's region of this moment, through the watcher's own queue. */
+static bool report_unseen_time(uint64_t nanoseconds) {
+    struct whereabouts where;
+    if (!scope_locate(NULL, &where))
+        return true;
+    struct sampled_thread *watcher = thread_with(gettid());
+    if (watcher)
+        scope_begin_sample(watcher, SAMPLE_MISSED, where.region, nanoseconds);
+    return watcher && sampled_thread_send(watcher);
+}
+
 static void balance_books(uint64_t process_time) {
     uint64_t known =
         books.at_start + books.of_ended_threads + books.reported + helpers_ended_cpu_time();
@@ -148,17 +157,15 @@ static void balance_books(uint64_t process_time) {
     for (int number = 0; (thread = sampled_thread_at(number)); number++)
         if (thread->id != 0)
             known += thread->watch.cpu_time - thread->watch.first_cpu_time;
-    if (process_time > known) {
+    if (process_time > known && report_unseen_time(process_time - known))
         books.reported += process_time - known;
-        books.unseen += process_time - known;
-    }
 }
 
 static void make_round(uint64_t elapsed) {
     uint64_t process_time = clock_read(CLOCK_PROCESS_CPUTIME_ID); /* first, so never too much */
     bool signal_is_ours = interrupts_are_ours();
-    if (!signal_is_ours) /* for the next round: a timer whose signal was ignored must be made anew
-                          */
+    /* For the next round: a timer whose signal was ignored must be made anew. */
+    if (!signal_is_ours)
         interrupts_claim_signal();
     loader_refresh();
     blocked_begin_round();
@@ -176,7 +183,6 @@ void watcher_begin(uint64_t given_interval) {
     find_threads();
     books.at_start = clock_read(CLOCK_PROCESS_CPUTIME_ID) - helpers_ended_cpu_time();
     books.of_ended_threads = books.reported = 0;
-    books.unseen = 0;
 }
 
 void *watcher_run(void *unused) {
@@ -199,8 +205,4 @@ void *watcher_run(void *unused) {
             interrupts_stop(thread);
     helper_end_standing();
     return unused;
-}
-
-uint64_t watcher_take_unseen_time(void) {
-    return atomic_exchange(&books.unseen, 0);
 }

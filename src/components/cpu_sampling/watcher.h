@@ -15,7 +15,4 @@ void watcher_add_this_thread(void);
 /* The thread's function. It returns when sampling ends, or the program has no threads left. */
 void *watcher_run(void *unused);
 
-/* Takes the CPU time of the threads that ended too soon to be sampled. */
-uint64_t watcher_take_unseen_time(void);
-
 #endif
