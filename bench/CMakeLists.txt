@@ -15,6 +15,11 @@ target_compile_definitions(bench_start_up PRIVATE WITH_TMR="$<TARGET_FILE:one_re
                                                   WITHOUT_TMR="$<TARGET_FILE:no_region>")
 add_dependencies(bench_start_up one_region no_region)
 
+if(TARGET tmr::mpi)
+  add_executable(bench_ping_pong ping_pong.c)
+  target_link_libraries(bench_ping_pong PRIVATE tmr::pmpi MPI::MPI_C)
+endif()
+
 # The peers take part if they are installed; CMAKE_PREFIX_PATH says where.
 foreach(peer gptl caliper)
   string(TOUPPER ${peer} PEER)

@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/tmr")
 
-install(TARGETS tmr tmr_static EXPORT tmr)
+install(TARGETS tmr tmr_static tmr_pmpi EXPORT tmr)
 install(TARGETS tmr_command tmr_preload LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(FILES docs/tmr.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(DIRECTORY include/tmr TYPE INCLUDE)

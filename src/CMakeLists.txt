@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
-list(FILTER sources EXCLUDE REGEX "^(cli/|preload/|formats/exports/|formats/html/|profile/diff)")
+list(FILTER sources EXCLUDE REGEX "^(cli/|compare/|mpi/|preload/|formats/exports/|formats/html/)")
 if(tmr_has_cuda)
   list(FILTER sources EXCLUDE REGEX "without_cuda")
 else()
@@ -70,4 +70,5 @@ add_library(tmr::tmr ALIAS tmr)
 add_library(tmr::static ALIAS tmr_static)
 
 add_subdirectory(formats/html)
+add_subdirectory(mpi)
 add_subdirectory(cli)

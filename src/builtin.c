@@ -28,7 +28,12 @@ static const tmr_component *const components[] = {
 
 static const struct log *const logs[] = {&kernel_log, &library_log, &timeline};
 
+/* Only libtmr-mpi reads it, but `tmr list settings` must show it. */
+static const tmr_setting mpi_reduce = {"TMR_MPI_REDUCE", TMR_SETTING_SWITCH, "off",
+                                       "with libtmr-mpi, MPI_Finalize merges the ranks"};
+
 void builtin_register(void) {
+    (void)settings_declare(&mpi_reduce);
     for (size_t i = 0; i < COUNT_OF(logs); i++)
         (void)settings_declare(&logs[i]->setting);
     for (const tmr_setting *setting = sweep_settings; setting->name; setting++)

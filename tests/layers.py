@@ -13,6 +13,7 @@ from pathlib import Path
 # From the top down. A file may use its own layer and those below it.
 LAYERS = [
     "cli",
+    "compare",
     "process",
     "builtin",
     "adapters",
@@ -46,8 +47,8 @@ OUTSIDERS = {
 }
 CORE = {"tools", "output", "measure", "core", "storage"}
 
-# A library of its own, which shares only a header with the rest.
-APART = "preload"
+# Libraries of their own, which use the rest only through its headers.
+APART = {"preload", "mpi"}
 
 
 def layer_of(file):
@@ -85,7 +86,7 @@ def includes(source):
     for path in source.rglob("*.[ch]"):
         file = str(path.relative_to(source))
         for header in re.findall(r'#include "(.*\.h)"', path.read_text()):
-            if APART not in (Path(file).parts[0], Path(header).parts[0]):
+            if not APART & {Path(file).parts[0], Path(header).parts[0]}:
                 yield file, header, "#include"
 
 

@@ -29,12 +29,13 @@ static inline tmr_status tmr_mpi_reduce(MPI_Comm communicator, const char *path)
 #pragma GCC system_header
 #endif
 
+/* PMPI, so that no tool takes these messages for the program's. */
 static inline int tmr_mpi_send_(void *communicator, int rank, const void *bytes, int count) {
-    return MPI_Send(bytes, count, MPI_BYTE, rank, 0, *(MPI_Comm *)communicator);
+    return PMPI_Send(bytes, count, MPI_BYTE, rank, 0, *(MPI_Comm *)communicator);
 }
 
 static inline int tmr_mpi_receive_(void *communicator, int rank, void *bytes, int count) {
-    return MPI_Recv(bytes, count, MPI_BYTE, rank, 0, *(MPI_Comm *)communicator, MPI_STATUS_IGNORE);
+    return PMPI_Recv(bytes, count, MPI_BYTE, rank, 0, *(MPI_Comm *)communicator, MPI_STATUS_IGNORE);
 }
 
 static inline int tmr_mpi_is_running_(void) {
@@ -58,7 +59,7 @@ static inline const char *tmr_mpi_objection_to_(MPI_Comm communicator) {
 /* On a communicator of its own, so that no message of the program's is taken. */
 static inline tmr_status tmr_mpi_reduce_on_(MPI_Comm communicator, const char *path) {
     MPI_Comm own;
-    if (MPI_Comm_dup(communicator, &own) != MPI_SUCCESS)
+    if (PMPI_Comm_dup(communicator, &own) != MPI_SUCCESS)
         return TMR_IO_ERROR;
     tmr_transport_ transport = {sizeof transport, &own, 0, 0, 0, tmr_mpi_send_, tmr_mpi_receive_};
     MPI_Comm_rank(own, &transport.rank);

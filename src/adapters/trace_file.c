@@ -59,7 +59,7 @@ static void begin_array(uint64_t first_time) {
                   host_rank());
     add_name(buffer_text(&name));
     buffer_release(&name);
-    buffer_add(&text, "}}");
+    buffer_format(&text, ",\"day\":%" PRIu64 "}}", origin / DAY);
 }
 
 static void add_event(const struct trace_event *event) {

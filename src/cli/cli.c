@@ -85,6 +85,23 @@ void refuse_to_overwrite(const char *output, const char *input) {
         die("%s is both an input and the output; name another output", output);
 }
 
+void warn_of_repeated_files(int count, char **files) {
+    json_t *seen = json_object();
+    for (int i = 0; i < count; i++) {
+        struct stat status;
+        char key[64];
+        if (is_standard_stream(files[i]) || stat(files[i], &status) != 0)
+            continue;
+        (void)snprintf(key, sizeof key, "%jx:%jx", (uintmax_t)status.st_dev,
+                       (uintmax_t)status.st_ino);
+        const json_t *is_repeated = json_object_get(seen, key);
+        if (json_is_false(is_repeated))
+            caution("%s is given more than once, and counts each time", files[i]);
+        json_object_set_new(seen, key, json_boolean(is_repeated));
+    }
+    json_decref(seen);
+}
+
 const struct profile_metric *metric_named(const tmr_profile *profile, const char *name) {
     struct guess guess = {.typed = word_trimmed(name)};
     for (size_t i = 0; i < profile->listed_count; i++)

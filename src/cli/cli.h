@@ -15,7 +15,8 @@ struct flag {
     char letter;
     const char *argument; /* NULL if it takes none */
     const char *help;
-    const char **value; /* "" for one with no argument, and NULL if it is not given */
+    const char **value;   /* "" for one with no argument, and NULL if it is not given */
+    int *operands_before; /* for a flag that parts the operands */
 };
 
 struct verb {
@@ -49,6 +50,8 @@ tmr_status try_to_load_profile(const char *path, tmr_profile **profile, tmr_erro
 /* An input is never overwritten. */
 void write_output(const char *path, file_writer *write, const void *subject);
 void refuse_to_overwrite(const char *output, const char *input);
+
+void warn_of_repeated_files(int count, char **files);
 
 const struct profile_metric *metric_named(const tmr_profile *profile, const char *name);
 

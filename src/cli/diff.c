@@ -1,183 +1,185 @@
-/* tmr diff: what has changed between two profiles. */
-#include "profile/diff.h"
+/* tmr diff: what has changed between runs. */
 #include "cli/cli.h"
-#include "formats/label.h"
-#include "formats/quantity.h"
+#include "compare/comparison.h"
+#include "compare/scaling.h"
+#include "compare/writers.h"
+#include "profile/processes.h"
+#include "profile/view.h"
 
+#include <limits.h>
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-enum {
-    LABEL_WIDTH = 56,
-    CELL_WIDTH = 12,
-    DEEPEST_INDENT = 16
-};
-
-static const char *fail_above, *least_share, *metric;
+static const char *versus, *fail_above, *least_share, *metric, *sort, *filter, *depth, *top,
+    *format, *output, *scaling_wanted, *weak;
+static int old_count;
 
 static const struct flag flags[] = {
+    {"vs", 0, NULL, "parts several old runs from the new ones", &versus, &old_count},
     {"fail-above", 0, "PERCENT", "exit with 1 if a node has grown by more, beyond noise",
      &fail_above},
     {"min-share", 0, "PERCENT", "never fail for a node below this share of the run; 1% by default",
      &least_share},
-    {"metric", 'm', "NAME", "what to compare; wall time, or else GPU time, by default", &metric},
+    {"metric", 'm', "NAME", "what to compare; by default wall, GPU or sampled time", &metric},
+    {"sort", 's', "KEY", "change, total, self, laps or name", &sort},
+    {"filter", 0, "TEXT", "show only labels that hold this, which may have wildcards", &filter},
+    {"depth", 'd', "N", "show only this many levels", &depth},
+    {"top", 'n', "N", "show only the N first of each node's children", &top},
+    {"format", 'f', "FORMAT", "text, markdown, json or html; by default, the output's extension",
+     &format},
+    {"output", 'o', "FILE", "standard output by default", &output},
+    {"scaling", 0, NULL, "compare runs on several numbers of ranks", &scaling_wanted},
+    {"weak", 0, NULL, "the same, for a problem that grows with the ranks", &weak},
     {NULL}};
 
-struct limits {
-    double growth, share;
-    const tmr_profile *new;
-    const struct profile_metric *measure; /* the last whose total was needed */
-    double total;
+enum format {
+    FORMAT_TEXT,
+    FORMAT_MARKDOWN,
+    FORMAT_JSON,
+    FORMAT_HTML
 };
 
-/* The sum over the outermost nodes that have the metric. */
-static double total_of(const tmr_profile_node *parent, const struct profile_metric *measure) {
-    double total = 0;
-    for (const tmr_profile_node *node = parent->first_child; node; node = node->next_sibling) {
-        const struct value *value = value_find(node, measure);
-        total += value_has(value, TMR_STAT_SUM) ? value_at(value, TMR_STAT_SUM)
-                                                : total_of(node, measure);
+static enum format chosen_format(void) {
+    static const char *const names[] = {"text", "markdown", "json", "html", NULL};
+    static const char *const extensions[] = {".txt", ".md", ".json", ".html"};
+    if (format)
+        return (enum format)choose("--format", format, names);
+    const char *dot = output ? strrchr(output, '.') : NULL;
+    for (size_t i = 0; dot && i < COUNT_OF(extensions); i++)
+        if (strcasecmp(dot, extensions[i]) == 0)
+            return (enum format)i;
+    return FORMAT_TEXT;
+}
+
+static double least_share_of_run(void) {
+    return read_share("--min-share", least_share, 0.01);
+}
+
+/* ---- Runs ---- */
+
+static struct run *load_runs(int count, char **files) {
+    struct run *runs = calloc((size_t)count, sizeof *runs);
+    need_memory(runs);
+    for (struct run *run = runs; run < runs + count; run++, files++) {
+        refuse_to_overwrite(output, *files);
+        *run = (struct run){input_name(*files), load_profile(*files)};
+        metric = metric ? metric_named(run->profile, metric)->name : NULL;
+        for (const struct profile_diagnostic *entry = run->profile->diagnostics; entry;
+             entry = entry->next)
+            caution("%s: %s", run->name, entry->message);
+        if (!run_is_complete(run))
+            caution("%s is of a run that had not ended, so its times may be too short", run->name);
     }
-    return total;
+    return runs;
 }
 
-static bool matters(const struct change *change, struct limits *limits) {
-    if (change->metric != limits->measure)
-        limits->total = total_of(limits->new->root, limits->measure = change->metric);
-    return change->new_value >= limits->share * limits->total;
+static void release(struct paths *paths) {
+    tmr_profile_free(paths->tree);
+    for (size_t run = 0; run < paths->run_count; run++)
+        tmr_profile_free(paths->runs[run].profile);
+    free((void *)paths->runs);
 }
 
-static const char *unit_of(const struct change *change) {
-    return change->metric ? change->metric->unit : "";
+/* ---- Old against new ---- */
+
+static void arrange(struct comparison *comparison) {
+    static const char *const keys[] = {
+        [SORT_TOTAL] = "total", [SORT_SELF] = "self",     [SORT_LAPS] = "laps",
+        [SORT_NAME] = "name",   [SORT_METRIC] = "change", NULL};
+    tmr_profile_node *root = comparison->paths.tree->root;
+    struct order order = {top ? SORT_METRIC : SORT_CALL_PATHS, comparison->size};
+    if (sort)
+        order.key = (enum sort_key)choose("--sort key", sort, keys);
+    need_memory(view_sort(root, order));
+    view_cut(root,
+             (struct cuts){filter, read_count("--depth", depth, 0), read_count("--top", top, 0)});
+    FOR_EACH_PATH(path, &comparison->paths) /* samples hit thousands of functions */
+        path->node.hidden |=
+            !filter && node_is_of_call_path(&path->node) && !change_on(comparison, path)->matters;
 }
 
-static const char *judge(const struct change *change, struct limits *limits, bool *fails) {
-    static const char *const words[] = {[VERDICT_NEW] = "new",
-                                        [VERDICT_GONE] = "gone",
-                                        [VERDICT_UNMEASURED] = "",
-                                        [VERDICT_NOISE] = "within noise"};
-    *fails = false;
-    if (change->verdict == VERDICT_UNMEASURED && change->metric)
-        return "not fully measured in both";
-    if (change->verdict < VERDICT_UNSURE)
-        return change->verdict == VERDICT_NOISE && change->old_value == change->new_value
-                   ? "same"
-                   : words[change->verdict];
-    bool is_time = strcmp(unit_of(change), "ns") == 0;
-    bool too_much =
-        change->new_value - change->old_value > limits->growth * fabs(change->old_value) &&
-        (isnan(change->steady_growth) || change->steady_growth > limits->growth);
-    if (too_much && !(*fails = matters(change, limits)))
-        return "above the limit, but too small to fail";
-    if (change->new_value > change->old_value)
-        return is_time ? "slower" : "more";
-    return is_time ? "faster" : "less";
+static void check_that_gate_can_judge(const struct comparison *comparison) {
+    const struct paths *paths = &comparison->paths;
+    for (const struct run *run = paths->runs; run < paths->runs + paths->run_count; run++)
+        if (!run_is_complete(run))
+            die("--fail-above needs whole runs, and %s is not one", run->name);
+    FOR_EACH_PATH(path, paths)
+        if (change_is_compared(change_on(comparison, path)))
+            return;
+    die("no node is measured in both profiles, so --fail-above has nothing to judge");
 }
 
-static void print_cell(struct buffer *cell) {
-    printf("%*s%s", CELL_WIDTH - (int)label_width(buffer_text(cell)), "", buffer_text(cell));
-    buffer_truncate(cell, 0);
+static int compare(int count, char **files) {
+    static file_writer *const writers[] = {comparison_write_text, comparison_write_markdown,
+                                           comparison_write_json, comparison_write_page};
+    file_writer *write = writers[chosen_format()];
+    if (!versus && count > 2)
+        die("too many operands: put --vs between several old and new profiles, or give --scaling");
+    if (!versus)
+        old_count = 1;
+    if (old_count == 0 || old_count == count)
+        die("--vs needs a profile on each side: tmr diff OLD... --vs NEW...");
+    warn_of_repeated_files(old_count, files);
+    warn_of_repeated_files(count - old_count, files + old_count);
+    struct comparison comparison = {.old = {0, (size_t)old_count},
+                                    .new = {(size_t)old_count, (size_t)(count - old_count)},
+                                    .limit = read_share("--fail-above", fail_above, INFINITY),
+                                    .least_share = least_share_of_run()};
+    comparison.paths = (struct paths){load_runs(count, files), (size_t)count};
+    need_memory(paths_align(&comparison.paths, metric) && comparison_judge(&comparison));
+    arrange(&comparison);
+    if (fail_above)
+        check_that_gate_can_judge(&comparison);
+    write_output(output, write, &comparison);
+    if (!is_standard_stream(output))
+        need_memory(comparison_write_conclusions(&comparison, stdout));
+    release(&comparison.paths);
+    return comparison.failures > 0;
 }
 
-static void add_name(struct buffer *cell, const struct change *change) {
-    const tmr_profile_node *node = change->new ? change->new : change->old;
-    size_t indent = 2 * (change->depth < DEEPEST_INDENT ? change->depth : DEEPEST_INDENT);
-    buffer_truncate(cell, 0);
-    buffer_repeat(cell, ' ', indent);
-    label_add(cell, node->label, strcmp(node->kind, "kernel") == 0, LABEL_WIDTH - indent);
+/* ---- Scaling ---- */
+
+static int fewest_ranks_first(const void *left, const void *right) {
+    uint64_t a = profile_process_count(((const struct run *)left)->profile);
+    uint64_t b = profile_process_count(((const struct run *)right)->profile);
+    return (a > b) - (a < b);
 }
 
-static void print_numbers(struct buffer *cell, const struct change *change) {
-    const double values[] = {change->old_value, change->new_value};
-    for (size_t i = 0; i < COUNT_OF(values); i++) {
-        if (!isnan(values[i]))
-            quantity_add(cell, values[i], unit_of(change), false);
-        print_cell(cell);
-    }
-    bool compares = change->verdict >= VERDICT_NOISE && change->old_value != 0;
-    if (compares)
-        buffer_format(cell, "%+.1f%%",
-                      100 * (change->new_value - change->old_value) / fabs(change->old_value));
-    print_cell(cell);
-    if (compares && !isnan(change->noise))
-        buffer_format(cell, "%.1f%%", 100 * change->noise / fabs(change->old_value));
-    print_cell(cell);
-}
-
-static bool print_change(struct buffer *cell, const struct change *change, size_t name_width,
-                         struct limits *limits) {
-    bool fails = false;
-    add_name(cell, change);
-    printf("%s%*s", buffer_text(cell), (int)(name_width - label_width(buffer_text(cell))), "");
-    buffer_truncate(cell, 0);
-    print_numbers(cell, change);
-    printf("  %s", judge(change, limits, &fails));
-    if (change->verdict == VERDICT_UNSURE)
-        printf(" (noise unknown)");
-    if (!isnan(change->steady_growth))
-        printf(", %+.1f%% without each side's slowest lap", 100 * change->steady_growth);
-    if (change->old && change->new && change->old->laps != change->new->laps)
-        printf(", %ju laps before and %ju now", (uintmax_t)change->old->laps,
-               (uintmax_t)change->new->laps);
-    puts(fails ? "  FAIL" : "");
-    return fails;
-}
-
-static size_t print_changes(const struct change *changes, struct limits *limits) {
-    struct buffer cell = {0};
-    size_t name_width = strlen("region");
-    size_t failures = 0;
-    for (const struct change *change = changes; change; change = change->next) {
-        add_name(&cell, change);
-        if (label_width(buffer_text(&cell)) > name_width)
-            name_width = label_width(buffer_text(&cell));
-    }
-    printf("%-*s%*s%*s%*s%*s\n", (int)name_width, "region", CELL_WIDTH, "old", CELL_WIDTH, "new",
-           CELL_WIDTH, "change", CELL_WIDTH, "noise");
-    for (const struct change *change = changes; change; change = change->next)
-        if (change->metric || !metric)
-            failures += print_change(&cell, change, name_width, limits);
-    buffer_release(&cell);
-    return failures;
-}
-
-static bool compares_any(const struct change *change) {
-    while (change && change->verdict < VERDICT_NOISE)
-        change = change->next;
-    return change != NULL;
+static int show_scaling(int count, char **files) {
+    static file_writer *const writers[] = {scaling_write_text, scaling_write_markdown,
+                                           scaling_write_json, NULL};
+    file_writer *write = writers[chosen_format()];
+    if (versus || fail_above || sort || !write)
+        die("--scaling does not go with --vs, --fail-above, --sort or html");
+    warn_of_repeated_files(count, files);
+    struct run *runs = load_runs(count, files);
+    qsort(runs, (size_t)count, sizeof *runs, fewest_ranks_first);
+    if (fewest_ranks_first(runs, runs + count - 1) == 0)
+        die("--scaling needs two numbers of ranks, and each of these profiles has %ju; merge "
+            "each job's files first",
+            (uintmax_t)profile_process_count(runs->profile));
+    struct scaling scaling = {{runs, (size_t)count}, weak != NULL, read_count("--top", top, 0)};
+    need_memory(paths_align(&scaling.paths, metric) && scaling_prepare(&scaling));
+    view_cut(scaling.paths.tree->root,
+             (struct cuts){filter, read_count("--depth", depth, 0), .share = least_share_of_run()});
+    need_memory(scaling_rank(&scaling));
+    write_output(output, write, &scaling);
+    release(&scaling.paths);
+    return 0;
 }
 
 static int run(int count, char **files) {
-    struct limits limits = {read_share("--fail-above", fail_above, INFINITY),
-                            read_share("--min-share", least_share, 0.01)};
-    tmr_profile *profiles[] = {load_profile(files[0]), load_profile(files[1])};
-    limits.new = profiles[1];
-    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
-        metric = metric ? metric_named(profiles[i], metric)->name : NULL;
-        for (const struct profile_diagnostic *entry = profiles[i]->diagnostics; entry;
-             entry = entry->next)
-            caution("%s: %s", input_name(files[i]), entry->message);
-    }
-    struct change *changes = NULL;
-    need_memory(diff_profiles(profiles[0], profiles[1], metric, &profiles[1]->arena, &changes));
-    size_t failures = print_changes(changes, &limits);
-    if (fail_above && !compares_any(changes))
-        die("no node is measured in both profiles, so --fail-above has nothing to judge");
-    if (failures > 0)
-        printf("\n%zu %s grown by more than %g%%\n", failures,
-               failures == 1 ? "node has" : "nodes have", 100 * limits.growth);
-    tmr_profile_free(profiles[0]);
-    tmr_profile_free(profiles[1]);
-    return failures > 0;
+    return scaling_wanted || weak ? show_scaling(count, files) : compare(count, files);
 }
 
 const struct verb diff_verb = {"diff",
                                "OLD NEW",
-                               "compare two profiles, path by path",
+                               "compare runs, path by path",
                                "  tmr diff before.json after.json\n"
-                               "  tmr diff --fail-above 10% baseline.json run.json\n",
+                               "  tmr diff --fail-above 10% old-*.json --vs new-*.json -o diff.md\n"
+                               "  tmr diff --scaling ranks-1.json ranks-8.json ranks-64.json\n",
                                flags,
                                2,
-                               2,
+                               INT_MAX,
                                false,
                                run};

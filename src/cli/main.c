@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum {
+    OPERAND = 1, /* to getopt */
     MOST_FLAGS = 16,
     FIRST_LONG_FLAG = 256
 };
@@ -69,11 +70,11 @@ static int code_of(const struct verb *verb, const struct flag *flag) {
     return flag->letter ? flag->letter : FIRST_LONG_FLAG + (int)(flag - verb->flags);
 }
 
-/* False if help was asked for. */
-static bool read_flags(const struct verb *verb, int argc, char **argv) {
+/* Moves the operands to the front of argv, and counts them. False if help was asked for. */
+static bool read_flags(const struct verb *verb, int argc, char **argv, int *count) {
     struct option options[MOST_FLAGS] = {{"help", no_argument, NULL, 'h'}};
     struct buffer letters = {0};
-    buffer_add(&letters, verb->flags_come_first ? "+:h" : ":h");
+    buffer_add(&letters, verb->flags_come_first ? "+:h" : "-:h");
     for (const struct flag *flag = verb->flags; flag->name; flag++) {
         options[1 + flag - verb->flags] =
             (struct option){flag->name, flag->argument ? required_argument : no_argument, NULL,
@@ -84,13 +85,22 @@ static bool read_flags(const struct verb *verb, int argc, char **argv) {
     int code;
     while ((code = getopt_long(argc, argv, buffer_text(&letters), options, NULL)) != -1 &&
            code != 'h') {
+        if (code == OPERAND) {
+            argv[(*count)++] = optarg;
+            continue;
+        }
         const struct flag *flag = verb->flags;
         while (flag->name && code_of(verb, flag) != code)
             flag++;
         if (!flag->name)
             refuse_flag(verb, argv[optind - 1], code == ':');
         *flag->value = flag->argument ? optarg : "";
+        if (flag->operands_before)
+            *flag->operands_before = *count;
     }
+    while (optind < argc)
+        argv[(*count)++] = argv[optind++];
+    argv[*count] = NULL;
     buffer_release(&letters);
     return code != 'h';
 }
@@ -104,17 +114,17 @@ static void refuse_second_dash(int count, char **files) {
 }
 
 static int run(const struct verb *verb, int argc, char **argv) {
-    if (!read_flags(verb, argc, argv)) {
+    int count = 0;
+    if (!read_flags(verb, argc, argv, &count)) {
         print_help(verb);
         return 0;
     }
-    int count = argc - optind;
     if (count < verb->least_operands || count > verb->most_operands)
         die("too %s operands: the form is tmr %s [OPTIONS] %s",
             count < verb->least_operands ? "few" : "many", verb->name, verb->operands);
     if (!verb->flags_come_first)
-        refuse_second_dash(count, argv + optind);
-    return verb->run(count, argv + optind);
+        refuse_second_dash(count, argv);
+    return verb->run(count, argv);
 }
 
 int main(int argc, char **argv) {

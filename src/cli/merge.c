@@ -1,5 +1,6 @@
 /* tmr merge: the profiles of many processes as one. */
 #include "cli/cli.h"
+#include "cli/timelines.h"
 #include "formats/json.h"
 #include "profile/processes.h"
 #include "support/progress.h"
@@ -11,11 +12,10 @@ static const char *output;
 static const struct flag flags[] = {
     {"output", 'o', "FILE", "the merged profile; standard output by default", &output}, {NULL}};
 
-static int run(int count, char **files) {
+static void merge_profiles(int count, char **files) {
     struct merge merge = {0};
     struct progress progress = {"merging"};
     for (int i = 0; i < count; i++) {
-        refuse_to_overwrite(output, files[i]);
         progress_show(&progress, (size_t)i, (size_t)count);
         tmr_profile *part = NULL;
         tmr_error error;
@@ -40,12 +40,22 @@ static int run(int count, char **files) {
     need_memory(total);
     write_output(output, json_write, total);
     tmr_profile_free(total);
+}
+
+static int run(int count, char **files) {
+    for (int i = 0; i < count; i++)
+        refuse_to_overwrite(output, files[i]);
+    warn_of_repeated_files(count, files);
+    if (is_timeline(files[0]))
+        timelines_join(count, files, output);
+    else
+        merge_profiles(count, files);
     return 0;
 }
 
 const struct verb merge_verb = {"merge",
                                 "FILES...",
-                                "merge the profiles of several processes",
+                                "merge the profiles, or the timelines, of several processes",
                                 "  tmr merge -o job.json tmr-solver-*.json && tmr report job.json\n"
                                 "  tmr merge tmr-solver-*.json | tmr report -\n",
                                 flags,

@@ -15,13 +15,14 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *components, *metrics, *stacks, *output, *trace, *quiet;
+static const char *components, *metrics, *stacks, *mpi, *output, *trace, *quiet;
 
 static const struct flag flags[] = {
     {"components", 'c', "LIST", "what to measure; wall_clock and cupti_activity by default",
      &components},
     {"metrics", 'm', "LIST", "GPU counters: presets and Perfworks names", &metrics},
     {"stacks", 's', NULL, "also find the functions that run, wait and call the GPU", &stacks},
+    {"mpi", 0, NULL, "also time MPI's calls, and merge the ranks into one profile", &mpi},
     {"output", 'o', "FILE", "the profile; tmr-PROGRAM-PID.json by default", &output},
     {"trace", 0, "FILE", "also write a timeline, for Perfetto", &trace},
     {"quiet", 'q', NULL, "print no tree at the end", &quiet},
@@ -91,7 +92,7 @@ static void choose_components(void) {
 }
 
 /* Beside the command in the build tree, or where the installation has its libraries. */
-static void find_preload(char *path) {
+static void find_library(const char *name, char *path) {
     const char *const folders[] = {".", TMR_BIN_TO_LIB};
     char command[PATH_MAX];
     if (!realpath("/proc/self/exe", command))
@@ -99,25 +100,35 @@ static void find_preload(char *path) {
     *strrchr(command, '/') = '\0';
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         char candidate[2 * PATH_MAX];
-        (void)snprintf(candidate, sizeof candidate, "%s/%s/" TMR_PRELOAD, command, folders[i]);
+        (void)snprintf(candidate, sizeof candidate, "%s/%s/%s", command, folders[i], name);
         if (realpath(candidate, path))
             return;
     }
-    die(TMR_PRELOAD " is neither in %s nor in %s/" TMR_BIN_TO_LIB "; install tmr again", command,
+    die("%s is neither in %s nor in %s/" TMR_BIN_TO_LIB "; install tmr again", name, command,
         command);
+}
+
+static void preload(const char *name) {
+    char path[PATH_MAX];
+    find_library(name, path);
+    bool needs_search = strpbrk(path, " :") != NULL; /* LD_PRELOAD splits there */
+    add_to_list("LD_PRELOAD", needs_search ? name : path, ':', false);
+    *strrchr(path, '/') = '\0';
+    if (needs_search)
+        add_to_list("LD_LIBRARY_PATH", path, ':', false);
 }
 
 static void inject(void) {
     char path[PATH_MAX];
-    find_preload(path);
+    find_library(TMR_PRELOAD, path);
     set_default("CUDA_INJECTION64_PATH", path);
     if (strcmp(set_default("NVTX_INJECTION64_PATH", path), path) != 0)
         caution("NVTX ranges go to the tool in NVTX_INJECTION64_PATH, and not to tmr");
-    bool needs_search = strpbrk(path, " :") != NULL; /* LD_PRELOAD splits there */
-    add_to_list("LD_PRELOAD", needs_search ? TMR_PRELOAD : path, ':', false);
-    *strrchr(path, '/') = '\0';
-    if (needs_search)
-        add_to_list("LD_LIBRARY_PATH", path, ':', false);
+    preload(TMR_PRELOAD);
+    if (mpi) {
+        preload(TMR_MPI_LIBRARY);
+        set_default("TMR_MPI_REDUCE", "on");
+    }
     add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", ':', true);
     /* tmr takes 400 bytes of glibc's small reserve for the thread-local data of libraries that are
      * loaded later. Planning for two namespaces more than the usual four adds 576. */
@@ -137,7 +148,21 @@ static void announce_run(void) {
     buffer_release(&ticket);
 }
 
+/* Ranks on other hosts would inherit nothing, and the launcher itself would be profiled. */
+static void check_for_launcher(const char *program) {
+    static const char launchers[] = "mpirun,mpiexec,orterun,prterun,srun,aprun,jsrun";
+    const char *slash = strrchr(program, '/');
+    const char *file = slash ? slash + 1 : program;
+    char name[16];
+    (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(file, "."), file); /* mpiexec.hydra */
+    if (word_is_listed(launchers, name))
+        (mpi ? die : caution)("the launcher goes first, so that tmr starts each rank: "
+                              "%s -n 4 tmr run --mpi -o job.json -- PROGRAM",
+                              file);
+}
+
 static int run(int count, char **program) {
+    check_for_launcher(program[0]);
     choose_components();
     const char *profile = output ? output : getenv("TMR_OUTPUT");
     set_path("TMR_OUTPUT", profile && *profile ? profile : "tmr-%n-%p.json");
@@ -162,7 +187,7 @@ const struct verb run_verb = {"run",
                               "profile a program as it is: its ranges, functions and GPU work",
                               "  tmr run --stacks -- python3 train.py\n"
                               "  tmr run -m memory -o run.json -- ./solver 4096\n"
-                              "  mpirun -n 4 tmr run --trace timeline.json -- ./solver\n",
+                              "  mpirun -n 4 tmr run --mpi -o job.json -- ./solver\n",
                               flags,
                               1,
                               INT_MAX,

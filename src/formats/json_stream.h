@@ -3,6 +3,7 @@
 #define TMR_FORMATS_JSON_STREAM_H
 
 #include <jansson.h>
+#include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -70,6 +71,12 @@ static inline void put_text_member(struct json_stream *out, const char *key, con
 static inline void put_number_member(struct json_stream *out, const char *key, double number) {
     put_key(out, key);
     put_number(out, number);
+}
+
+/* Leaves the member out if the number is not finite. */
+static inline void put_known_number(struct json_stream *out, const char *key, double number) {
+    if (isfinite(number))
+        put_number_member(out, key, number);
 }
 
 /* Each on a line of its own. */

@@ -5,6 +5,7 @@
 #include "formats/json_stream.h"
 #include "profile/host.h"
 #include "profile/percentiles.h"
+#include "profile/rank_times.h"
 #include "support/guard.h"
 #include "support/index.h"
 #include "support/utf8.h"
@@ -145,6 +146,21 @@ static void put_notes(struct writer *out, const struct note *note, bool flags) {
         close_with(&out->json, flags ? "]" : "}");
 }
 
+/* Each run of consecutive ranks is a list: its first rank, and then their times. */
+static void put_rank_times(struct writer *out, const struct rank_times *list) {
+    put_key(&out->json, "rank_times");
+    open_with(&out->json, "[");
+    for (size_t i = 0; i < list->count;) {
+        open_with(&out->json, "[");
+        put_number(&out->json, list->times[i].rank);
+        do
+            put_number(&out->json, rintf(list->times[i].nanoseconds));
+        while (++i < list->count && list->times[i].rank == list->times[i - 1].rank + 1);
+        close_with(&out->json, "]");
+    }
+    close_with(&out->json, "]");
+}
+
 static void put_node_members(struct writer *out, const tmr_profile_node *node) {
     put_label(out, node->label);
     put_text_member(&out->json, "kind", node->kind);
@@ -152,6 +168,8 @@ static void put_node_members(struct writer *out, const tmr_profile_node *node) {
     put_notes(out, node->notes, true);
     put_notes(out, node->notes, false);
     put_values(out, node);
+    if (node->rank_times)
+        put_rank_times(out, node->rank_times);
 }
 
 static void put_tree(struct writer *out, const tmr_profile_node *root, size_t indent) {

@@ -48,6 +48,12 @@ void quantity_add(struct buffer *text, double number, const char *unit, bool uni
     buffer_format(text, " %s", unicode && strcmp(name, "us") == 0 ? "µs" : name);
 }
 
+void quantity_add_in_prose(struct buffer *text, double number, const char *unit, bool unicode) {
+    quantity_add(text, number, unit, unicode);
+    while (text->length > 0 && text->bytes[text->length - 1] == ' ')
+        buffer_truncate(text, text->length - 1);
+}
+
 void quantity_add_count(struct buffer *text, uint64_t count) {
     uint64_t group = 1;
     while (count / group >= 1000)

@@ -9,6 +9,9 @@
 /* Three digits and a scaled unit, padded so that a right-aligned column lines up: "9.10 ms". */
 void quantity_add(struct buffer *text, double number, const char *unit, bool unicode);
 
+/* The same with no padding. */
+void quantity_add_in_prose(struct buffer *text, double number, const char *unit, bool unicode);
+
 /* Other units get a bare prefix, "1.20 M", and belong in the column's title. */
 bool quantity_shows_unit(const char *unit);
 

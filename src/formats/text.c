@@ -5,6 +5,7 @@
 #include "formats/label.h"
 #include "formats/quantity.h"
 #include "formats/rows.h"
+#include "profile/mpi_time.h"
 #include "profile/processes.h"
 #include "profile/view.h"
 #include "storage/name.h"
@@ -413,6 +414,31 @@ static void print_title(struct report *report) {
     end_line(report);
 }
 
+static void print_late_rank(struct report *report) {
+    struct late_rank late = mpi_find_late_rank(report->profile);
+    if (!late.where)
+        return;
+    buffer_format(new_cell(report), "rank %u is late", late.rank);
+    add_styled(report, BOLD YELLOW, buffer_text(&report->cell));
+    buffer_add(&report->line, ": each other rank waits ");
+    quantity_add_in_prose(&report->line, late.others_wait, "ns", report->unicode);
+    buffer_add(&report->line, " in MPI, and it only ");
+    quantity_add_in_prose(&report->line, late.its_wait, "ns", report->unicode);
+    buffer_add(&report->line, "; the longest wait is in ");
+    label_add(&report->line, late.where->label, false, WIDEST_LABEL);
+    end_line(report);
+}
+
+static void print_mpi(struct report *report) {
+    double share = mpi_share_of_time(report->profile);
+    if (!(share > 0))
+        return;
+    end_line(report);
+    buffer_format(&report->line, "MPI's calls take %.1f%% of the time", 100 * share);
+    end_line(report);
+    print_late_rank(report);
+}
+
 static void print_footnote(struct report *report, bool *first, const char *text) {
     if (*first)
         end_line(report);
@@ -502,6 +528,8 @@ bool text_write(const tmr_profile *profile, FILE *stream, struct text_options op
     if (ready) {
         print_title(&report);
         print_tables(&report, columns, count);
+        if (!options.subtitle) /* which is of one thread */
+            print_mpi(&report);
         print_footnotes(&report, columns, count);
         if (options.diagnostics)
             print_diagnostics(&report);

@@ -11,6 +11,7 @@ module tmr
     public :: tmr_push, tmr_pop, tmr_count, tmr_gauge
     public :: tmr_node, tmr_here, tmr_adopt, tmr_unadopt
     public :: tmr_set, tmr_metadata, tmr_reset, tmr_write, tmr_finalize
+    public :: tmr_mpi_reduce_at_finalize
 
     integer, parameter, public :: TMR_OK = 0, TMR_PENDING = 1, TMR_ABSENT = 2, TMR_INVALID = 3, &
                                   TMR_MISMATCH = 4, TMR_UNAVAILABLE = 5, TMR_NO_MEMORY = 6, &
@@ -117,6 +118,10 @@ module tmr
         integer(c_int) function c_finalize() bind(c, name="tmr_finalize")
             import
         end function
+
+        ! In libtmr-mpi, which only a program that calls it needs.
+        subroutine tmr_mpi_reduce_at_finalize() bind(c, name="tmr_mpi_ask_for_reduction_")
+        end subroutine
     end interface
 
 contains

@@ -19,11 +19,13 @@
     F(json_t *, json_deep_copy, (const json_t *value), (value), NULL) \
     F(int, json_dump_callback, (const json_t *json, json_dump_callback_t callback, void *data, size_t flags), \
       (json, callback, data, flags), -1) \
+    F(int, json_equal, (const json_t *value1, const json_t *value2), (value1, value2), 0) \
     F(json_t *, json_false, (void), (), NULL) \
     F(json_t *, json_integer, (json_int_t value), (value), NULL) \
     F(json_int_t, json_integer_value, (const json_t *integer), (integer), 0) \
     F(json_t *, json_load_callback, (json_load_callback_t callback, void *data, size_t flags, json_error_t *error), \
       (callback, data, flags, error), NULL) \
+    F(json_t *, json_null, (void), (), NULL) \
     F(double, json_number_value, (const json_t *json), (json), 0) \
     F(json_t *, json_object, (void), (), NULL) \
     F(int, json_object_del, (json_t *object, const char *key), (object, key), -1) \

@@ -10,6 +10,7 @@
 #include "process/background.h"
 #include "process/signals.h"
 #include "process/whole_run.h"
+#include "profile/host.h"
 #include "support/clock.h"
 #include "support/guard.h"
 #include "support/streams.h"
@@ -22,6 +23,7 @@ static void begin_child(void) {
     output_init();
     plugins_init();
     facts_after_fork();
+    host_after_fork();
     process.began = clock_read(CLOCK_REALTIME);
     process.duty = DUTY_NONE;
     process_handle(EVENT_FORKED);

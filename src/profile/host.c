@@ -3,6 +3,7 @@
 #include "private/topology.h"
 #include "profile/timestamp.h"
 #include "support/clock.h"
+#include "support/descriptor.h"
 #include "support/locks.h"
 #include "support/utf8.h"
 
@@ -180,6 +181,46 @@ bool host_is_one_of_many_ranks(void) {
     return launcher && (!launcher->size || number_in(launcher->size) > 1 || host_rank() > 0);
 }
 
+static bool runs_same_program(pid_t other) {
+    char path[64];
+    struct stat own;
+    struct stat others;
+    (void)snprintf(path, sizeof path, "/proc/%d/exe", other);
+    return stat("/proc/self/exe", &own) == 0 && stat(path, &others) == 0 &&
+           identity_of_file(&own) == identity_of_file(&others);
+}
+
+static bool was_started_with(pid_t other, const char *variable) {
+    char path[64];
+    struct buffer environment = {0};
+    struct buffer wanted = {0};
+    (void)snprintf(path, sizeof path, "/proc/%d/environ", other);
+    read_file(path, &environment);
+    buffer_format(&wanted, "%s=%s", variable, getenv(variable));
+    bool found = false;
+    for (size_t at = 0; !found && at < environment.length; at += strlen(environment.bytes + at) + 1)
+        found = strcmp(environment.bytes + at, buffer_text(&wanted)) == 0;
+    buffer_release(&environment);
+    buffer_release(&wanted);
+    return found;
+}
+
+/* The rank that a fork's parent had; -1 for none, and without a fork. */
+static long rank_at_fork = -1;
+
+void host_after_fork(void) {
+    rank_at_fork = host_rank();
+}
+
+/* A child that has its parent's rank, whether it was forked or is the same program started anew. A
+ * script that starts the rank is another program. */
+static bool is_worker_of_rank(void) {
+    const struct launcher *launcher = find_launcher();
+    return launcher &&
+           (rank_at_fork == host_rank() ||
+            (runs_same_program(getppid()) && was_started_with(getppid(), launcher->rank)));
+}
+
 static json_t *command_line(void) {
     struct buffer arguments = {0};
     read_file("/proc/self/cmdline", &arguments);
@@ -202,5 +243,7 @@ json_t *host_describe_process(bool complete, uint64_t began) {
                   "began", beginning.text, "ended", end.text);
     if (host_rank() >= 0)
         json_object_set_new(process, "rank", json_integer(host_rank()));
+    if (is_worker_of_rank())
+        json_object_set_new(process, "worker", json_true());
     return process;
 }

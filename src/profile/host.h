@@ -29,6 +29,7 @@ json_t *host_describe_gpu(uint32_t index, const char *name, const char *pci_bus_
 /* The rank that a parallel launcher gave this process; -1 if there is none. */
 long host_rank(void);
 bool host_is_one_of_many_ranks(void);
+void host_after_fork(void);
 
 /* Any bytes as a JSON string. */
 json_t *json_from_text(const char *text);

@@ -2,6 +2,7 @@
 
 #include "profile/derive.h"
 #include "profile/percentiles.h"
+#include "profile/rank_times.h"
 
 #include <math.h>
 
@@ -160,6 +161,10 @@ static bool merge_node(struct merge *merge, tmr_profile_node *into, const tmr_pr
     }
     for (const struct value *value = from->values; value; value = value->next)
         if (!merge_value(merge, into, value))
+            return false;
+    for (size_t i = 0;
+         merge->scope == MERGE_PROCESSES && from->rank_times && i < from->rank_times->count; i++)
+        if (!rank_times_add(merge->profile, into, from->rank_times->times[i]))
             return false;
     return notes_add_all(&into->notes, from->notes, &merge->profile->arena);
 }

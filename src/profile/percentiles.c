@@ -127,6 +127,13 @@ static double record_at(uint64_t rank, const struct histogram *histogram, struct
     return fmin(fmax(middle_of(bucket), extent.min), extent.max);
 }
 
+double percentiles_at(const struct value *value, double share) {
+    struct extent extent = extent_of(value);
+    if (!value->histogram || extent.count == 0)
+        return NAN;
+    return record_at((uint64_t)ceil(share * (double)extent.count), value->histogram, extent);
+}
+
 static void derive(struct value *value, struct extent extent) {
     static const struct {
         tmr_statistic statistic;

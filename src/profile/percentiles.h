@@ -24,4 +24,7 @@ bool percentiles_set(struct value *value, struct bucket *buckets, size_t count,
  * other statistics are merged. `into` may have no records yet. */
 bool percentiles_merge(struct value *into, const struct value *from, struct arena *arena);
 
+/* The record with this share of all at or below it; NaN if the value has no histogram. */
+double percentiles_at(const struct value *value, double share);
+
 #endif

@@ -1,7 +1,10 @@
 #include "profile/processes.h"
 
 #include "profile/derive.h"
+#include "profile/rank_times.h"
 #include "profile/timestamp.h"
+
+#define KIND_WORKERS "workers"
 
 /* Functions that give bool give false if memory runs out. */
 
@@ -12,6 +15,10 @@ static json_t *process_of(const tmr_profile *profile) {
 uint64_t profile_process_count(const tmr_profile *profile) {
     json_int_t count = json_integer_value(json_object_get(process_of(profile), "processes"));
     return count > 0 ? (uint64_t)count : 1;
+}
+
+static bool is_worker(const tmr_profile *profile) {
+    return json_is_true(json_object_get(process_of(profile), "worker"));
 }
 
 static double id_of(const tmr_profile *profile) {
@@ -92,6 +99,17 @@ static bool keep_moment(json_t *process, const tmr_profile *part, const char *ke
     return json_object_set_new(process, key, json_string(other)) == 0;
 }
 
+static uint64_t count_in(const tmr_profile *profile, const char *key) {
+    return (uint64_t)json_integer_value(json_object_get(process_of(profile), key));
+}
+
+static bool add_counts(json_t *process, const tmr_profile *part) {
+    uint64_t workers = is_worker(part) ? 1 : count_in(part, "workers");
+    bool has_only_workers = workers > 0 && count_in(part, "processes") == 0;
+    return (workers == 0 || add_to_count(process, "workers", workers)) &&
+           (has_only_workers || add_to_count(process, "processes", profile_process_count(part)));
+}
+
 /* The first part describes the run. Later ones add their counts, and widen its span of time. */
 static bool add_description(tmr_profile *total, const tmr_profile *part) {
     const char *key;
@@ -102,6 +120,8 @@ static bool add_description(tmr_profile *total, const tmr_profile *part) {
         total->description = json_deep_copy(part->description);
         json_object_del(total->description, "tallies");
         json_object_del(process_of(total), "processes");
+        json_object_del(process_of(total), "workers");
+        json_object_del(process_of(total), "worker");
     }
     json_object_foreach(json_object_get(part->description, "tallies"), key, item) {
         added &=
@@ -111,11 +131,29 @@ static bool add_description(tmr_profile *total, const tmr_profile *part) {
         added &= json_object_set_new(section_of(total, "process"), "complete", json_false()) == 0;
     json_t *process = section_of(total, "process");
     return added && keep_moment(process, part, "began", EARLIEST) &&
-           keep_moment(process, part, "ended", LATEST) &&
-           add_to_count(process, "processes", profile_process_count(part));
+           keep_moment(process, part, "ended", LATEST) && add_counts(process, part);
 }
 
-tmr_status processes_add(struct merge *merge, const tmr_profile *part, const char **conflict) {
+/* A worker has its rank's regions too, since they were open at the fork, and must not count as a
+ * rank in them. */
+static bool add_worker(struct merge *merge, const tmr_profile *part) {
+    tmr_profile_node *root = merge->root;
+    merge->root = merge_counterpart(
+        merge, root, &(tmr_profile_node){.kind = KIND_WORKERS, .label = "(workers)"});
+    bool added = merge->root && merge_tree(merge, part->root);
+    merge->root = root;
+    return added;
+}
+
+static bool add_tree(struct merge *merge, tmr_profile *part) {
+    if (is_worker(part))
+        return add_worker(merge, part);
+    bool is_one_rank = json_object_get(process_of(part), "rank") &&
+                       !json_object_get(process_of(part), "processes");
+    return (!is_one_rank || rank_times_begin(part, id_of(part))) && merge_tree(merge, part->root);
+}
+
+tmr_status processes_add(struct merge *merge, tmr_profile *part, const char **conflict) {
     if (!merge->profile && (merge->profile = profile_new()))
         merge->root = merge->profile->root = profile_add_node(merge->profile, NULL, "", "");
     merge->scope = MERGE_PROCESSES;
@@ -125,7 +163,7 @@ tmr_status processes_add(struct merge *merge, const tmr_profile *part, const cha
     if (status != TMR_OK)
         return status;
     merge->process = id_of(part);
-    bool added = merge_tree(merge, part->root) && add_diagnostics(merge->profile, part) &&
+    bool added = add_tree(merge, part) && add_diagnostics(merge->profile, part) &&
                  add_description(merge->profile, part);
     return added ? TMR_OK : TMR_NO_MEMORY;
 }
@@ -142,11 +180,26 @@ static void mark_missing_processes(tmr_profile_node *node) {
                           value_at(value, TMR_STAT_COUNT) < (double)node->laps;
 }
 
+static void move_workers_last(tmr_profile_node *root) {
+    tmr_profile_node **link = &root->first_child;
+    while (*link && strcmp((*link)->kind, KIND_WORKERS) != 0)
+        link = &(*link)->next_sibling;
+    tmr_profile_node *workers = *link;
+    if (!workers || !workers->next_sibling)
+        return;
+    *link = workers->next_sibling;
+    node_append(root, workers);
+}
+
 tmr_profile *processes_finish(struct merge *merge) {
     tmr_profile *total = merge->profile;
     for (tmr_profile_node *node = merge->root; node && (node = next_parents_first(node));)
         mark_missing_processes(node);
     bool whole = merge->root && derive_partial_flags(total, merge->root);
+    if (whole) {
+        move_workers_last(merge->root);
+        rank_times_finish(total);
+    }
     index_release(&merge->nodes);
     *merge = (struct merge){0};
     if (whole)

@@ -8,7 +8,7 @@
 /* Adds a profile to a merge that began as all zeros. TMR_INVALID if a metric has
  * another unit or kind than before: *conflict is then its name. Also TMR_INVALID, with no conflict,
  * past MOST_PROFILE_METRICS. */
-tmr_status processes_add(struct merge *merge, const tmr_profile *part, const char **conflict);
+tmr_status processes_add(struct merge *merge, tmr_profile *part, const char **conflict);
 
 /* Ends the merge and gives its profile to free; NULL if it has none or memory runs out. */
 tmr_profile *processes_finish(struct merge *merge);

@@ -2,6 +2,7 @@
 
 #include "support/buffer.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,16 +37,25 @@ void tmr_profile_free(tmr_profile *profile) {
     free(profile);
 }
 
+double node_elapsed(const tmr_profile_node *node) {
+    const struct value *wall = value_named(node, "wall_clock");
+    return wall ? value_elapsed(wall) : NAN;
+}
+
+void node_append(tmr_profile_node *parent, tmr_profile_node *child) {
+    *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = child;
+    parent->last_child = child;
+    child->next_sibling = NULL;
+}
+
 tmr_profile_node *profile_add_node(tmr_profile *profile, tmr_profile_node *parent, const char *kind,
                                    const char *label) {
     tmr_profile_node *node = ARENA_NEW(&profile->arena, tmr_profile_node);
     if (!node)
         return NULL;
     *node = (tmr_profile_node){.parent = parent, .kind = kind, .label = label};
-    if (parent) {
-        *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = node;
-        parent->last_child = node;
-    }
+    if (parent)
+        node_append(parent, node);
     return node;
 }
 

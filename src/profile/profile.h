@@ -22,7 +22,8 @@ struct tmr_profile_node {
     struct value *values;            /* in no order */
     struct value_index *value_index; /* if they are many */
     struct note *notes;
-    bool hidden; /* from a report, with all below it */
+    struct rank_times *rank_times; /* see rank_times.h; mostly NULL */
+    bool hidden;                   /* from a report, with all below it */
 
     /* In a snapshot: the components that some lap had, and those that some lap lacked even around
      * it. */
@@ -101,6 +102,9 @@ struct value *value_find(const tmr_profile_node *node, const struct profile_metr
 /* Passes over a value with no statistics. The node may be NULL. */
 const struct value *value_named(const tmr_profile_node *node, const char *metric);
 
+/* value_elapsed() of its wall time; NaN if it has none. */
+double node_elapsed(const tmr_profile_node *node);
+
 /* For a metric that the node has no value of; see value_new(). */
 struct value *value_add(tmr_profile *profile, tmr_profile_node *node,
                         const struct profile_metric *metric, unsigned statistics);
@@ -110,6 +114,9 @@ struct value *value_get(tmr_profile *profile, tmr_profile_node *node,
                         const struct profile_metric *metric);
 
 /* ---- Nodes ---- */
+
+/* Makes it the last child. It must name that parent already, and not be among its children. */
+void node_append(tmr_profile_node *parent, tmr_profile_node *child);
 
 /* For an index of nodes by parent, kind and label. */
 uint32_t node_hash_path(const void *item);

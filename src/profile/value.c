@@ -88,3 +88,10 @@ tmr_statistic metric_headline(const struct profile_metric *metric) {
         return TMR_STAT_MEAN;
     return metric->kind == TMR_INCLUSIVE ? TMR_STAT_THREAD_MAX : TMR_STAT_SUM;
 }
+
+double value_elapsed(const struct value *value) {
+    tmr_statistic statistic = metric_headline(value->metric);
+    if (value->metric->kind != TMR_GAUGE && value_has(value, TMR_STAT_PROCESS_MAX))
+        statistic = TMR_STAT_PROCESS_MAX;
+    return value_has(value, statistic) ? value_at(value, statistic) : NAN;
+}

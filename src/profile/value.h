@@ -86,4 +86,8 @@ void value_complete(struct value *value);
 /* The one that stands for a value in one process; see TMR_STAT_PROCESSES. */
 tmr_statistic metric_headline(const struct profile_metric *metric);
 
+/* The one figure to compare: a time is that of the slowest thread of the slowest process, and never
+ * a sum over processes. NaN if it has none. */
+double value_elapsed(const struct value *value);
+
 #endif

@@ -25,18 +25,21 @@ if(TMR_NVTX_INCLUDE_DIR)
   add_library(other_malloc MODULE other_malloc.c)
 endif()
 
+add_executable(laps laps.c)
+target_link_libraries(laps PRIVATE tmr::tmr)
+
 # ./dev setup --all puts Hatchet into an environment of its own.
 set(python "${PROJECT_SOURCE_DIR}/build/python/bin/python")
 if(NOT EXISTS "${python}")
   set(python "${TMR_PYTHON}")
 endif()
 
-foreach(name reading statistics extremes export run nvtx host html stacks)
+foreach(name reading diff merge statistics extremes export run nvtx host html stacks)
   add_test(NAME cli_${name} COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
   set_tests_properties(cli_${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
     ENVIRONMENT "TMR_COMMAND=$<TARGET_FILE:tmr_command>;TMR_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
-set_tests_properties(cli_reading cli_html PROPERTIES LABELS packaging)
+set_tests_properties(cli_reading cli_merge cli_html PROPERTIES LABELS packaging)
 if(CMAKE_C_FLAGS MATCHES "-fsanitize") # other programs lack the sanitizer's runtime
   set_tests_properties(cli_run cli_nvtx cli_host cli_stacks PROPERTIES LABELS packaging)
   set_tests_properties(cli_extremes PROPERTIES DISABLED ON) # a sanitizer cannot run under a cap on memory

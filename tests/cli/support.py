@@ -15,6 +15,14 @@ METRICS = {
     "gpu_time": {"unit": "ns", "kind": "exclusive"},
     "hit_rate": {"unit": "%", "kind": "gauge"},
 }
+WARNING = [
+    {
+        "severity": "warning",
+        "code": "odd",
+        "count": 2,
+        "message": "something \x1b[2J odd",
+    }
+]
 
 
 def environment(**settings):

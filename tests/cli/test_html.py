@@ -139,6 +139,36 @@ class ReportTest(unittest.TestCase):
         self.find("#crumbs button").click()
         self.assertEqual(self.click_frame(2, 0.9), ["all", "main", "solve"])
 
+    def test_a_nodes_slowest_and_fastest_ranks_are_named(self):
+        times = [[0, 3 * MS, 9 * MS], [4, 1 * MS, 2 * MS, 5 * MS]]
+        self.show(node("main", wall_clock=20 * MS) | {"rank_times": times})
+        details = self.find("#details").text
+        self.assertIn("rank 1: 9.00 ms · rank 6: 5.00 ms · rank 0: 3.00 ms", details)
+        self.assertIn("rank 4: 1.00 ms · rank 5: 2.00 ms", details)
+
+    def test_a_comparison_is_red_where_it_has_grown_and_blue_where_it_has_shrunk(self):
+        files = self.folder / "old.json", self.folder / "new.json"
+        for file, (a, b) in zip(files, [(20, 80), (60, 40)]):
+            parts = node("a", wall_clock=a * MS), node("<b>", wall_clock=b * MS)
+            self.show(node("main", *parts, wall_clock=100 * MS), metadata={"a": str(a)})
+            (self.folder / "profile.json").rename(file)
+        page = self.folder / "diff.html"
+        diff = [os.environ["TMR_COMMAND"], "diff", *files, "-o", page]
+        subprocess.run(diff, check=True, capture_output=True)
+        self.browser.get(page.as_uri())
+        pixels = """const canvas = document.querySelector("canvas");
+            const row = canvas.getContext("2d").getImageData(0, arguments[0], canvas.width, 1);
+            return [0.5, 0.9].map(x => [...row.data.slice(4 * Math.round(x * row.width))])"""
+        grown, shrunk = self.browser.execute_script(pixels, 2.5 * LEVEL_HEIGHT)
+        self.assertGreater(grown[0], grown[2])
+        self.assertGreater(shrunk[2], shrunk[0])
+        self.assertEqual(self.column("#tree", "new - old"), ["0 %", "200 %", "-50 %"])
+        self.assertEqual(
+            self.texts("#metric option"),
+            ["wall_clock", "gpu_time", "old wall_clock", "old gpu_time"],
+        )
+        self.assertIn("20 → 60", self.texts("#run")[0])
+
     def test_metric_switch_offers_only_sums(self):
         self.show(solver())
         offered = self.texts("#metric option")

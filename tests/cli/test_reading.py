@@ -1,33 +1,19 @@
-"""tmr report, diff, merge and list, and the command line itself."""
+"""tmr report and list, and the command line itself."""
 
-import os
 import re
 import socket
-import statistics
 import subprocess
 import unittest
 from pathlib import Path
 
 from support import (
     COMMAND,
-    METRICS,
-    MS,
+    WARNING,
     CommandTest,
-    at,
     environment,
     kernel,
-    names,
     region,
 )
-
-WARNING = [
-    {
-        "severity": "warning",
-        "code": "odd",
-        "count": 2,
-        "message": "something \x1b[2J odd",
-    }
-]
 
 
 def labels(report):
@@ -109,161 +95,6 @@ class Report(CommandTest):
         )
         self.assertIn("nearest is report", self.refused("reprot"))
         self.assertIn("too few", self.refused("report"))
-
-
-class Diff(CommandTest):
-    def setUp(self):
-        super().setUp()
-        for name, noisy, steady, tiny, other in (
-            ("old", 20, 50, 0.1, "gone"),
-            ("new", 26, 60, 0.2, "fresh"),
-        ):
-            children = (
-                region("noisy", noisy, laps=10, stddev=1),
-                region("steady", steady, laps=10, stddev=0.01),
-            )
-            self.write(
-                name,
-                region(
-                    "main",
-                    100,
-                    *children,
-                    region("tiny", tiny),
-                    region(other, 1),
-                    kernel("k", 5),
-                ),
-            )
-
-    def test_changes_are_told_from_noise(self):
-        out = self.tmr("diff", "old", "new").stdout
-        self.assertRegex(out, r"noisy .* \+30.0% .* within noise")
-        self.assertRegex(out, r"steady +50.0 ms +60.0 ms +\+20.0% .* slower")
-        self.assertRegex(out, r"fresh +1.00 ms +new\n")
-        self.assertRegex(out, r"gone +1.00 ms +gone\n")
-        self.assertRegex(out, r"k +5.00 ms +5.00 ms .* same")
-
-    def test_only_growth_beyond_the_limit_and_the_noise_fails(self):
-        self.assertEqual(
-            self.tmr(
-                "diff", "--fail-above", "10%", "old", "new", status=1
-            ).stdout.count("FAIL"),
-            1,
-        )
-        self.assertIn(
-            "too small to fail",
-            self.tmr("diff", "--fail-above", "25", "old", "new").stdout,
-        )
-        self.tmr(
-            "diff", "--fail-above", "25", "--min-share", "0", "old", "new", status=1
-        )
-        self.tmr("diff", "--fail-above", "10%", "new", "old")
-
-    def gate(self, old, new, status):
-        for name, laps in (("old", old), ("new", new)):
-            step = region(
-                "step", sum(laps), laps=len(laps), stddev=statistics.pstdev(laps)
-            )
-            step["metrics"]["wall_clock"]["max"] = max(laps) * MS
-            self.write(name, step)
-        return self.tmr(
-            "diff", "--fail-above", "10%", "old", "new", status=status
-        ).stdout
-
-    def test_a_warm_up_lap_hides_no_regression(self):
-        self.gate([500, *[1] * 99], [500, *[15] * 99], status=1)
-        self.gate([2000, *[0.1] * 9], [2300, *[1] * 9], status=1)
-
-    def test_a_gain_in_total_never_fails_but_slower_laps_are_shown(self):
-        out = self.gate([500, *[1] * 99], [400, *[1.5] * 99], status=0)
-        self.assertRegex(out, r"-8.4% .* \+50.0% without each side's slowest lap")
-
-    def test_one_stall_is_no_regression(self):
-        self.gate([1] * 100, [30, *[1.002] * 99], status=0)
-        self.assertIn("within noise", self.gate([1] * 100, [30, *[1] * 99], status=0))
-
-    def test_errors_exit_with_2(self):
-        self.refused("diff", "old", "absent")
-        self.refused("diff", "--fail-above", "lots", "old", "new")
-        self.assertIn(
-            "nothing to judge",
-            self.refused(
-                "diff", "--fail-above=1", "old", self.write("x", region("y", 1))
-            ),
-        )
-
-
-class Merge(CommandTest):
-    def ranks(self, count):
-        return [
-            self.write(
-                f"{rank}.json",
-                region("main", 40 if rank == 2 else 10, region(f"only {rank % 3}", 1)),
-                rank=rank,
-                diagnostics=WARNING,
-            )
-            for rank in range(count)
-        ]
-
-    def test_the_union_has_statistics_over_processes(self):
-        self.tmr("merge", "-o", "all.json", *self.ranks(4))
-        merged = self.read("all.json")
-        wall = at(merged, "main")["metrics"]["wall_clock"]
-        expected = {
-            "processes": 4,
-            "process_min": 10 * MS,
-            "process_mean": 17.5 * MS,
-            "process_max": 40 * MS,
-        }
-        self.assertEqual({key: wall[key] for key in expected}, expected)
-        self.assertEqual(wall["slowest_process"], 2)
-        self.assertEqual(names(at(merged, "main")), ["only 0", "only 1", "only 2"])
-        self.assertEqual(
-            at(merged, "main/only 0")["metrics"]["wall_clock"]["processes"], 2
-        )
-        self.assertEqual(merged["diagnostics"][0]["count"], 8)
-        self.assertRegex(
-            self.tmr("report", "all.json").stdout,
-            r"main +4 +100.0% +4 +10.0 ms +17.5 ms +40.0 ms +2 +129%",
-        )
-
-    def test_merging_merged_profiles_gives_the_same(self):
-        files = self.ranks(4)
-        self.tmr("merge", "-o", "left", *files[:2])
-        self.tmr("merge", "-o", "right", *files[2:])
-        self.assertEqual(
-            self.tmr("merge", "left", "right").stdout, self.tmr("merge", *files).stdout
-        )
-
-    def test_a_bad_file_is_named_and_nothing_is_overwritten(self):
-        files = self.ranks(2)
-        odd = self.write(
-            "odd.json",
-            metrics={**METRICS, "gpu_time": {"unit": "s", "kind": "exclusive"}},
-        )
-        self.assertIn(
-            'odd.json: metric "gpu_time"',
-            self.refused("merge", "-o", "all.json", *files, odd),
-        )
-        self.assertIn(
-            "both an input and the output",
-            self.refused("merge", "-o", files[0], *files),
-        )
-        self.assertEqual(self.files(), [*files, odd])
-
-    def peak_kilobytes(self, count):
-        process = subprocess.Popen(
-            [COMMAND, "merge", "-o", "all", *["part"] * count], cwd=self.folder
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        self.assertEqual(self.read("all")["process"]["processes"], count)
-        return usage.ru_maxrss
-
-    def test_memory_does_not_follow_the_number_of_files(self):
-        self.write(
-            "part", region("main", 99, *(region(f"part {i}", 1) for i in range(20)))
-        )
-        self.assertLess(self.peak_kilobytes(10_000), self.peak_kilobytes(10) + 4096)
 
 
 class StandardInput(CommandTest):

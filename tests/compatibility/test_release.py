@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from interface import describe, incompatibilities
-from test_mpi import OPEN_MPI
+from launching import OPEN_MPI
 
 from support import COMMAND, MS, PROGRAMS, CommandTest, at, environment
 

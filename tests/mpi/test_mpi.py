@@ -1,21 +1,12 @@
 """Ranks under a real launcher."""
 
-import os
-import subprocess
 import unittest
 
-from support import PROGRAMS, CommandTest, at, environment, names
+from launching import LaunchTest
+
+from support import PROGRAMS, at, names
 
 RANKS = PROGRAMS / "tests" / "mpi" / "ranks"
-OPEN_MPI = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
-}
 
 
 def without_times(node):
@@ -34,22 +25,7 @@ def without_times(node):
     )
 
 
-class Ranks(CommandTest):
-    def launch(self, ranks, *program, **inherited):
-        command = [os.environ["MPIEXEC"], "-n", str(ranks), *program]
-        settings = environment(TMR_OUTPUT="out.json", **OPEN_MPI, **inherited)
-        result = subprocess.run(
-            command,
-            cwd=self.folder,
-            env=settings,
-            capture_output=True,
-            text=True,
-            timeout=300,
-            check=False,
-        )
-        self.assertEqual(result.returncode, 0, result.stderr)
-        return result.stderr
-
+class Ranks(LaunchTest):
     def test_each_rank_writes_its_own_file_and_only_rank_0_prints(self):
         self.assertEqual(self.launch(3, RANKS, "never").count("wrote"), 1)
         self.assertEqual(self.files(), [f"out-rank{rank}.json" for rank in range(3)])

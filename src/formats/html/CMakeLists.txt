@@ -1,6 +1,6 @@
 # The scripts share one scope, and each uses only those before it.
-set(scripts dom quantity model values view tooltip summary flame_layout flame_paint flame table details
-            tree kernels roofline sweeps main)
+set(scripts dom quantity model values view tooltip summary comparison flame_layout flame_paint flame
+            table details tree kernels roofline sweeps main)
 list(TRANSFORM scripts REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/script/\\0.js")
 
 add_custom_command(

@@ -1,7 +1,9 @@
 #include "formats/reader/tree.h"
 
 #include "formats/reader/values.h"
+#include "profile/rank_times.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 /* ---- Words, which many nodes share ---- */
@@ -89,6 +91,38 @@ static bool read_attributes(struct reader *in, tmr_profile_node *node) {
     return reader_is_fine(in);
 }
 
+/* ---- The times of single ranks ---- */
+
+static bool read_run_of_ranks(struct reader *in, tmr_profile_node *node) {
+    size_t depth = reader_enter(in, "rank_times", '[');
+    uint64_t rank = 0;
+    if (!depth || !json_input_next(in->input, depth) ||
+        !reader_count(in, json_input_value(in->input), "rank_times", &rank))
+        return reader_refuse(in, "a list in \"rank_times\" does not begin with a rank");
+    for (; json_input_next(in->input, depth); rank++) {
+        const struct rank_times *list = node->rank_times;
+        const json_t *json = json_input_value(in->input);
+        double time = json_is_number(json) ? json_number_value(json) : -1;
+        if (time < 0 || time > FLT_MAX)
+            return reader_refuse(in, "\"rank_times\" holds something that is not a time");
+        if (rank >= MOST_TIMED_RANKS || (list && rank <= list->times[list->count - 1].rank))
+            return reader_refuse(in, "the ranks in \"rank_times\" must rise, and stay below %d",
+                                 MOST_TIMED_RANKS);
+        struct rank_time entry = {(uint32_t)rank, (float)time};
+        if (!reader_allocated(in, rank_times_add(in->profile, node, entry)))
+            return false;
+    }
+    return reader_is_fine(in);
+}
+
+static bool read_rank_times(struct reader *in, tmr_profile_node *node) {
+    size_t depth = reader_enter(in, "rank_times", '[');
+    while (depth && json_input_next(in->input, depth))
+        if (!read_run_of_ranks(in, node))
+            return false;
+    return reader_is_fine(in);
+}
+
 /* ---- Nodes ---- */
 
 enum node_key {
@@ -100,11 +134,13 @@ enum node_key {
     FLAGS,
     ATTRIBUTES,
     GAPS,
-    NAME_HEX
+    NAME_HEX,
+    RANK_TIMES
 };
 
-static const char *const NODE_KEYS[] = {"name",  "kind",       "laps", "metrics",  "children",
-                                        "flags", "attributes", "gaps", "name_hex", NULL};
+static const char *const NODE_KEYS[] = {"name",     "kind",       "laps",       "metrics",
+                                        "children", "flags",      "attributes", "gaps",
+                                        "name_hex", "rank_times", NULL};
 
 static bool read_exact_label(struct reader *in, tmr_profile_node *node) {
     const char *hex = reader_text(in, json_input_value(in->input), "name_hex");
@@ -152,10 +188,16 @@ static void look_for_name(struct reader *in, tmr_profile_node *node, struct memb
 }
 
 static bool read_node(struct reader *in, tmr_profile_node *parent, size_t level) {
-    static bool (*const readers[])(struct reader *, tmr_profile_node *) = {
-        [NAME] = read_name,      [KIND] = read_kind,           [LAPS] = read_laps,
-        [METRICS] = read_values, [FLAGS] = read_flags,         [ATTRIBUTES] = read_attributes,
-        [GAPS] = read_gaps,      [NAME_HEX] = read_exact_label};
+    static bool (*const readers[])(struct reader *,
+                                   tmr_profile_node *) = {[NAME] = read_name,
+                                                          [KIND] = read_kind,
+                                                          [LAPS] = read_laps,
+                                                          [METRICS] = read_values,
+                                                          [FLAGS] = read_flags,
+                                                          [ATTRIBUTES] = read_attributes,
+                                                          [GAPS] = read_gaps,
+                                                          [NAME_HEX] = read_exact_label,
+                                                          [RANK_TIMES] = read_rank_times};
     struct members members = {json_input_enter(in->input, '{'), NODE_KEYS};
     tmr_profile_node *node = profile_add_node(in->profile, parent, NULL, NULL);
     in->node = node;

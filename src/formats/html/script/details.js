@@ -1,5 +1,25 @@
 // Everything that is known of the selected node.
 
+const RANKS_NAMED = 4;
+
+/** @param {TreeNode} node @returns {Fact[]} */
+function rankFacts({ rank_times: runs }) {
+  const ranks = runs.flatMap(([first, ...times]) =>
+    times.map((time, index) => ({ rank: first + index, time })),
+  );
+  if (ranks.length < 2) return [];
+  ranks.sort((a, b) => b.time - a.time);
+  const firstOf = (/** @type {typeof ranks} */ list) =>
+    list
+      .slice(0, Math.min(RANKS_NAMED, Math.ceil(list.length / 2)))
+      .map(({ rank, time }) => `rank ${rank}: ${formatQuantity(time, "ns")}`)
+      .join(" · ");
+  return [
+    ["slowest", firstOf(ranks)],
+    ["fastest", firstOf(ranks.reverse())],
+  ];
+}
+
 /** @param {Profile} profile @param {TreeNode} node @returns {Fact[]} */
 function nodeFacts(profile, node) {
   /** @type {Fact[]} */
@@ -12,6 +32,7 @@ function nodeFacts(profile, node) {
     );
     facts.push([metricTitle(metric), formatValue(value, metric), statistics.join(" · ")]);
   }
+  facts.push(...rankFacts(node));
   for (const [name, value] of Object.entries(node.attributes)) facts.push([name, String(value)]);
   return facts;
 }

@@ -83,7 +83,9 @@ class FlameGraph {
       this.view.profile.nodes.map(({ kind }) => (KIND_HUES.has(kind) ? kind : "region")),
     );
     byId("flame-legend").append(
-      ...Array.from(kinds, (kind) => element("span", "", kindDot(kind), kind)),
+      ...(this.view.profile.file.comparison
+        ? verdictLegend()
+        : Array.from(kinds, (kind) => element("span", "", kindDot(kind), kind))),
       element("span", "", "◥ flagged"),
       element("span", "", "faint: not measured, or exceeded by its children"),
     );
@@ -101,7 +103,9 @@ class FlameGraph {
       return showTooltip(event, counted(crowd, "narrow node"), [
         ["largest", shortened(node.name, 80)],
       ]);
-    const { metric } = this.view;
+    const { metric, profile } = this.view;
+    if (profile.file.comparison)
+      return showTooltip(event, node.name, verdictFacts(profile, node), node.flags);
     const value = valueIn(node, metric.name);
     showTooltip(
       event,

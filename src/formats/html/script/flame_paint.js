@@ -55,8 +55,9 @@ class FlamePainter {
   /** @param {Frame} frame */
   #fill({ node, crowd, hasMatch }) {
     if (crowd ? hasMatch : this.view.isMatch(node)) return this.colours.match;
-    return this.view.matches || crowd || !node.parent
-      ? this.colours.faded
+    if (this.view.matches || crowd || !node.parent) return this.colours.faded;
+    return this.view.profile.file.comparison
+      ? verdictColour(node, this.colours)
       : `hsl(${frameHue(node)} ${this.colours.tone})`;
   }
 

@@ -44,6 +44,7 @@ function showReport() {
   const view = new View(loadProfile(JSON.parse(source.textContent ?? "")));
   source.remove(); // frees the text, which is as large as the file
   showSummary(view);
+  showComparison(view.profile.file);
   wireMetricSwitch(view);
   wireSearch(view);
   new FlameGraph(view);

@@ -14,6 +14,7 @@
  * @property {Record<string, Value>} metrics
  * @property {string[]} [flags]
  * @property {Record<string, string | number>} [attributes]
+ * @property {number[][]} [rank_times] runs of ranks: the first one, and then their times
  * @property {FileNode[]} [children]
  *
  * @typedef {object} ProfileFile
@@ -22,6 +23,7 @@
  * @property {Record<string, string>} [settings]
  * @property {Record<string, string>} [metadata]
  * @property {Record<string, number>} [tallies]
+ * @property {{old_runs: number, new_runs: number, differences?: Record<string, any>}} [comparison]
  * @property {Record<string, Omit<Metric, "name">>} metrics
  * @property {FileNode[]} tree
  * @property {{severity: string, code: string, count: number, message: string}[]} diagnostics
@@ -45,8 +47,8 @@ function loadProfile(file) {
     [{ name: "all", kind: "root", laps: 0, metrics: {}, children: file.tree }, null],
   ];
   for (let next; (next = pending.pop()); ) {
-    const [{ name, kind, laps, metrics, flags = [], attributes = {}, children = [] }, parent] =
-      next;
+    const [given, parent] = next;
+    const { name, kind, laps, metrics, flags = [], attributes = {}, children = [] } = given;
     const depth = parent ? parent.depth + 1 : 0;
     /** @type {TreeNode} */
     const node = {
@@ -60,6 +62,7 @@ function loadProfile(file) {
       metrics,
       flags,
       attributes,
+      rank_times: given.rank_times ?? [],
     };
     nodes.push(node);
     parent?.children.push(node);

@@ -109,6 +109,8 @@ const FLAG_MEANINGS = new Map([
   ["estimated", "values are from samples, or are approximate"],
   ["mixed", "counters may include another thread's work"],
   ["multiplexed", "CPU counters took turns, and are scaled up"],
+  ["fails", "has grown by more than the limit"],
+  ["cause", "the change is its own, and not its children's"],
 ]);
 
 /** @param {string} flag */
