@@ -124,7 +124,8 @@ static int compare(int count, char **files) {
     struct comparison comparison = {.old = {0, (size_t)old_count},
                                     .new = {(size_t)old_count, (size_t)(count - old_count)},
                                     .limit = read_share("--fail-above", fail_above, INFINITY),
-                                    .least_share = least_share_of_run()};
+                                    .least_share = least_share_of_run(),
+                                    .has_chosen_metric = metric != NULL};
     comparison.paths = (struct paths){load_runs(count, files), (size_t)count};
     need_memory(paths_align(&comparison.paths, metric) && comparison_judge(&comparison));
     arrange(&comparison);

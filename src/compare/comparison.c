@@ -2,6 +2,7 @@
 
 #include "compare/pace.h"
 #include "compare/runs.h"
+#include "compare/turns.h"
 
 #include <math.h>
 
@@ -114,16 +115,24 @@ static enum verdict verdict_before_noise(const struct comparison *comparison,
     return old->mean == new->mean ? VERDICT_NOISE : VERDICT_UNSURE;
 }
 
+static struct scatter scatter_of(const struct comparison *comparison, const struct path *path,
+                                 struct group group, struct figure figure) {
+    const tmr_profile *run = comparison->paths.runs[group.first].profile;
+    return (struct scatter){group.count, figure.variance,
+                            path_is_sampled(path) ? samples_variance(run, figure.mean) : 0};
+}
+
 static void judge_by_laps(const struct comparison *comparison, const struct path *path,
                           struct change *change) {
     const struct value *old = value_named(path->in_run[comparison->old.first], path->metric->name);
     const struct value *new = value_named(path->in_run[comparison->new.first], path->metric->name);
-    const struct run *runs = comparison->paths.runs;
     double difference = change_difference(change);
-    change->noise = path_is_sampled(path)
-                        ? samples_noise(runs[comparison->old.first].profile, change->old.mean,
-                                        runs[comparison->new.first].profile, change->new.mean)
-                        : laps_noise(old, new);
+    change->noise =
+        path_is_sampled(path)
+            ? STANDARD_ERRORS *
+                  sqrt(scatter_of(comparison, path, comparison->old, change->old).least_variance +
+                       scatter_of(comparison, path, comparison->new, change->new).least_variance)
+            : laps_noise(old, new);
     if (isnan(change->noise))
         return;
     change->verdict = fabs(difference) > change->noise ? VERDICT_CHANGED : VERDICT_NOISE;
@@ -134,9 +143,10 @@ static void judge_by_laps(const struct comparison *comparison, const struct path
 }
 
 /* A change is settled once its interval leaves out zero, or else all changes that matter. */
-static void judge_by_runs(const struct comparison *comparison, struct change *change, double risk) {
-    struct scatter old = {comparison->old.count, change->old.variance};
-    struct scatter new = {comparison->new.count, change->new.variance};
+static void judge_by_runs(const struct comparison *comparison, const struct path *path,
+                          struct change *change, double risk) {
+    struct scatter old = scatter_of(comparison, path, comparison->old, change->old);
+    struct scatter new = scatter_of(comparison, path, comparison->new, change->new);
     double distance = fabs(change_difference(change));
     double room = resolution_of(comparison) * fabs(change->old.mean) - distance;
     change->noise = runs_noise(old, new, risk);
@@ -160,8 +170,8 @@ static void judge_at_equal_pace(const struct comparison *comparison, const struc
     struct figure old = path_figure(&comparison->paths, path, old_runs);
     struct figure new = path_figure(&comparison->paths, path, new_runs);
     double growth = new.mean / old.mean - 1;
-    double noise = runs_noise((struct scatter){old_runs.count, old.variance},
-                              (struct scatter){new_runs.count, new.variance}, risk) /
+    double noise = runs_noise(scatter_of(comparison, path, old_runs, old),
+                              scatter_of(comparison, path, new_runs, new), risk) /
                    old.mean;
     double plain = change_difference(change);
     if (fabs(growth) > fmax(noise, ROUNDING) && growth * plain > 0 &&
@@ -183,7 +193,7 @@ static void judge(struct comparison *comparison, const struct path *path, double
         return;
     bool has_pace = comparison->paces[path->metric->number] != NULL; /* and so two tests */
     if (comparison_has_runs(comparison))
-        judge_by_runs(comparison, change, has_pace ? risk / 2 : risk);
+        judge_by_runs(comparison, path, change, has_pace ? risk / 2 : risk);
     else
         judge_by_laps(comparison, path, change);
     if (has_pace && change->verdict == VERDICT_UNSETTLED)
@@ -279,6 +289,7 @@ bool comparison_judge(struct comparison *comparison) {
         &paths->tree->arena, (paths->count + 1) * sizeof(struct change), _Alignof(struct change));
     if (!comparison->changes || !add_view_metrics(comparison))
         return false;
+    turns_add_up_threads(paths);
     take_figures(comparison);
     if (comparison_has_runs(comparison))
         find_paces(comparison);

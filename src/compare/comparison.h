@@ -34,6 +34,7 @@ struct comparison {
     struct group old, new;
     double limit; /* on relative growth; infinite if nothing is to fail */
     double least_share;
+    bool has_chosen_metric; /* paths that lack it are then not shown */
 
     struct change *changes; /* by the paths' numbers */
     double totals[MOST_COMPARED_METRICS];

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define STANDARD_ERRORS 3.0
 #define ROUNDING 1e-9
 
 /* ---- The spread of the laps ---- */
@@ -37,10 +36,8 @@ static double time_of_one_sample(const tmr_profile *run) {
     return samples > 0 ? time / samples : NAN;
 }
 
-double samples_noise(const tmr_profile *old_run, double old, const tmr_profile *new_run,
-                     double new) {
-    return STANDARD_ERRORS *
-           sqrt(old * time_of_one_sample(old_run) + new *time_of_one_sample(new_run));
+double samples_variance(const tmr_profile *run, double time) {
+    return time * time_of_one_sample(run);
 }
 
 /* ---- Without the slowest lap ---- */

@@ -4,13 +4,14 @@
 
 #include "profile/profile.h"
 
+#define STANDARD_ERRORS 3.0
+
 /* Three standard errors of the difference of value_elapsed(), if laps are independent. NaN if a
  * side has too few. */
 double laps_noise(const struct value *old, const struct value *new);
 
-/* The same for two figures of sampled time, from the counts of their samples. */
-double samples_noise(const tmr_profile *old_run, double old, const tmr_profile *new_run,
-                     double new);
+/* Of a figure of sampled time, from the count of its samples alone. */
+double samples_variance(const tmr_profile *run, double time);
 
 enum steady_view {
     STEADY_NONE,

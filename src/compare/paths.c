@@ -89,7 +89,7 @@ bool paths_align(struct paths *paths, const char *metric) {
     bool whole = tree && (tree->root = profile_add_node(tree, NULL, "", ""));
     for (size_t i = 0; whole && i < (metric ? 1 : COUNT_OF(usual)); i++)
         whole = add_metric(paths, metric ? metric : usual[i]);
-    struct index index = {0};
+    struct index index = {.count = 0};
     for (size_t run = paths->run_count; whole && run-- > 0;)
         whole = add_children(paths, &index, run, tree->root, paths->runs[run].profile->root);
     index_release(&index);

@@ -42,15 +42,17 @@ static double critical_t(double freedom, double risk) {
            rest * critical_t_at((unsigned)whole + 1, risk);
 }
 
-static void lend_variance(struct scatter *old, struct scatter *new) {
+static void complete_variances(struct scatter *old, struct scatter *new) {
     if (old->runs == 1)
         old->variance = new->variance;
     if (new->runs == 1)
         new->variance = old->variance;
+    old->variance = fmax(old->variance, old->least_variance);
+    new->variance = fmax(new->variance, new->least_variance);
 }
 
 double runs_noise(struct scatter old, struct scatter new, double risk) {
-    lend_variance(&old, &new);
+    complete_variances(&old, &new);
     double m = (double)old.runs;
     double n = (double)new.runs;
     double a = old.variance / m;
@@ -63,7 +65,7 @@ double runs_noise(struct scatter old, struct scatter new, double risk) {
 }
 
 size_t runs_needed(struct scatter old, struct scatter new, double risk, double wanted) {
-    lend_variance(&old, &new);
+    complete_variances(&old, &new);
     size_t too_few = old.runs < new.runs ? old.runs : new.runs;
     size_t enough = MOST_RUNS_ADVISED;
     while (too_few + 1 < enough) {

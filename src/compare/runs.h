@@ -11,6 +11,7 @@ enum {
 struct scatter {
     size_t runs;
     double variance; /* not used if there is one run, which is taken to scatter as the others do */
+    double least_variance; /* what is known beforehand, and a few runs may fail to show */
 };
 
 /* Half the width of the interval that misses the true difference with a probability of `risk`.

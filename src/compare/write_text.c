@@ -95,7 +95,8 @@ static void add_rows(struct sheet *sheet, const struct comparison *comparison,
     FOR_EACH_CHILD(path, parent) {
         if (path->node.hidden)
             continue;
-        add_row(sheet, comparison, path, depth);
+        if (path->metric || !comparison->has_chosen_metric)
+            add_row(sheet, comparison, path, depth);
         add_rows(sheet, comparison, path, depth + 1);
     }
 }

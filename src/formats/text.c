@@ -434,7 +434,11 @@ static void print_mpi(struct report *report) {
     if (!(share > 0))
         return;
     end_line(report);
-    buffer_format(&report->line, "MPI's calls take %.1f%% of the time", 100 * share);
+    if (share <= 1)
+        buffer_format(&report->line, "MPI's calls take %.1f%% of the time", 100 * share);
+    else
+        buffer_format(&report->line, "on average, %.1f threads of a rank are in MPI's calls",
+                      share);
     end_line(report);
     print_late_rank(report);
 }

@@ -5,6 +5,8 @@
 #include <tmr/component.h>
 #include <tmr/transport.h>
 
+#define REDUCE_SETTING "TMR_MPI_REDUCE"
+
 /* For Fortran's module, which only declares it, so that a program without this library fails to
  * link. */
 __attribute__((visibility("default"))) void tmr_mpi_ask_for_reduction_(void);
@@ -22,11 +24,18 @@ static int receive_bytes(void *communicator, int rank, void *bytes, int count) {
                        mpi.ignored_status);
 }
 
-/* On a communicator of its own, so that no message of the program's is taken. */
-void reduction_run_if_wanted(void) {
-    mpi_word own = 0;
-    if (!mpi.is_known || !tmr_setting_number(REDUCE_SETTING) || mpi.duplicate(mpi.world, &own) != 0)
-        return;
+/* A communicator of its own, so that no message of the program's is taken. */
+static mpi_word own;
+
+bool reduction_is_wanted(void) {
+    return mpi.is_known && tmr_setting_number(REDUCE_SETTING);
+}
+
+int reduction_gather_ranks(void) {
+    return mpi.duplicate(mpi.world, &own);
+}
+
+void reduction_run(void) {
     tmr_transport_ transport = {sizeof transport, &own, .send = send_bytes,
                                 .receive = receive_bytes};
     (void)mpi.rank(own, &transport.rank);

@@ -1,9 +1,13 @@
+/* Merges all ranks' trees, at the start of MPI_Finalize. */
 #ifndef TMR_MPI_REDUCTION_H
 #define TMR_MPI_REDUCTION_H
 
-#define REDUCE_SETTING "TMR_MPI_REDUCE"
+#include <stdbool.h>
 
-/* At the start of MPI_Finalize: merges all ranks' trees, if the setting is on. */
-void reduction_run_if_wanted(void);
+bool reduction_is_wanted(void);
+
+/* Waits for all ranks, and gives MPI's error code. If that is 0, the second may follow. */
+int reduction_gather_ranks(void);
+void reduction_run(void);
 
 #endif

@@ -23,7 +23,9 @@ struct call {
     const char *symbols[BINDING_COUNT]; /* the first is its label */
     size_t parameters;
     byte_rule *rule;
+    unsigned counts; /* a bit for the place of each that may be large */
     _Atomic(any_call *) next[BINDING_COUNT];
+    _Atomic bool lacks_large_form;
     _Atomic(tmr_bundle *) bundle;
 };
 
@@ -46,16 +48,31 @@ ALWAYS_INLINE int pass_on(struct arguments given, any_call *next) {
 static OUT_OF_LINE any_call *find_next(struct call *call, enum binding binding,
                                        const void *caller) {
     void *address = mpi_find_next(call->symbols[binding], caller);
+    if (!address && binding == BINDING_C_LARGE &&
+        (address = mpi_find_next(call->symbols[BINDING_C], caller)))
+        call->lacks_large_form = true;
     any_call *next = NULL;
     memcpy(&next, &address, sizeof next);
     if (!next)
-        tmr_diagnose(
-            TMR_CRITICAL, "no_mpi_function",
-            "the program calls %s, which it has found only in libtmr-mpi, so the call fails; "
-            "link with -Wl,--no-as-needed, and with an MPI that has it",
-            call->symbols[binding]);
+        tmr_diagnose(TMR_CRITICAL, "no_mpi_function",
+                     "the program calls %s, which it has found only in libtmr-mpi, so the call "
+                     "fails; link with -Wl,--no-as-needed, and with an MPI that has it",
+                     call->symbols[binding]);
     store_release(&call->next[binding], next);
     return next;
+}
+
+/* A count that fits an int is the same word in both forms. */
+static bool fits_plain_form(const struct call *call, struct arguments given) {
+    for (size_t place = 0; place < call->parameters; place++) {
+        if (call->counts & AT(place) && count(given, place) != integer(given, place)) {
+            tmr_diagnose(TMR_CRITICAL, "mpi_count_too_large",
+                         "%s fails: this MPI has no large counts, and only libtmr-mpi offers it",
+                         call->symbols[BINDING_C_LARGE]);
+            return false;
+        }
+    }
+    return true;
 }
 
 static void leave(const bool *unused) {
@@ -66,6 +83,8 @@ static OUT_OF_LINE int dispatch(struct call *call, call_handler *handler, struct
                                 const void *caller) {
     any_call *next = load_acquire(&call->next[given.binding]);
     if (UNLIKELY(!next) && !(next = find_next(call, given.binding, caller)))
+        return ERROR_OTHER;
+    if (given.binding == BINDING_C_LARGE && call->lacks_large_form && !fits_plain_form(call, given))
         return ERROR_OTHER;
     if (is_inside)
         return pass_on(given, next);
@@ -130,7 +149,7 @@ static int time_call(struct call *call, struct arguments given, any_call *next) 
     if (UNLIKELY(!bundle))
         bundle = prepare(call);
     tmr_node *adopter = tmr_here() ? NULL : load_acquire(&run_region);
-    const struct lap lap __attribute__((cleanup(stop))) = {bundle, adopter != NULL};
+    const struct lap lap __attribute__((cleanup(stop), unused)) = {bundle, adopter != NULL};
     if (adopter)
         (void)tmr_adopt(adopter);
     (void)tmr_bundle_start(bundle);
@@ -140,7 +159,7 @@ static int time_call(struct call *call, struct arguments given, any_call *next) 
     return result;
 }
 
-/* ---- Calls that get no node ---- */
+/* ---- Calls that need more ---- */
 
 static int follow_request(struct call *call, struct arguments given, any_call *next) {
     int result = pass_on(given, next);
@@ -155,8 +174,14 @@ static int free_request(struct call *call, struct arguments given, any_call *nex
     return pass_on(given, next);
 }
 
+static int gather_ranks(PARAMETERS) {
+    return reduction_gather_ranks();
+}
+
+/* Only the wait for the other ranks can be in the profile. */
 static int finalize(struct call *call, struct arguments given, any_call *next) {
-    reduction_run_if_wanted();
+    if (reduction_is_wanted() && time_call(call, given, gather_ranks) == 0)
+        reduction_run();
     return pass_on(given, next);
 }
 
@@ -169,20 +194,25 @@ static int finalize(struct call *call, struct arguments given, any_call *next) {
                         __builtin_return_address(0));                                              \
     }
 
-#define WRAP(handler, name, fortran, parameters, rule)                                             \
+#define WRAP(handler, name, fortran, parameters, rule, counts)                                     \
     static struct call call_##name = {                                                             \
         {"MPI_" #name, "MPI_" #name "_c", "mpi_" #fortran "_", "mpi_" #fortran "_f08_"},           \
         parameters,                                                                                \
-        rule};                                                                                     \
+        rule,                                                                                      \
+        counts};                                                                                   \
     ENTRY(MPI_##name, call_##name, handler, BINDING_C)                                             \
-    ENTRY(MPI_##name##_c, call_##name, handler, BINDING_C_LARGE)                                   \
     ENTRY(mpi_##fortran##_, call_##name, handler, BINDING_FORTRAN)                                 \
     ENTRY(mpi_##fortran##_f08_, call_##name, handler, BINDING_FORTRAN_2008)
 
-#define WRAP_TIMED(...) WRAP(time_call, __VA_ARGS__)
-#define WRAP_REQUEST(...) WRAP(follow_request, __VA_ARGS__)
+#define WRAP_COUNTED(handler, name, ...)                                                           \
+    WRAP(handler, name, __VA_ARGS__)                                                               \
+    ENTRY(MPI_##name##_c, call_##name, handler, BINDING_C_LARGE)
 
-TIMED_CALLS(WRAP_TIMED)
-REQUEST_CALLS(WRAP_REQUEST)
-WRAP(free_request, Request_free, request_free, 1, NULL)
-WRAP(finalize, Finalize, finalize, 0, NULL)
+#define TIME(...) WRAP(time_call, __VA_ARGS__, 0)
+#define TIME_COUNTED(...) WRAP_COUNTED(time_call, __VA_ARGS__)
+#define FOLLOW_COUNTED(...) WRAP_COUNTED(follow_request, __VA_ARGS__)
+
+TIMED_CALLS(TIME, TIME_COUNTED)
+REQUEST_CALLS(FOLLOW_COUNTED)
+WRAP(free_request, Request_free, request_free, 1, NULL, 0)
+WRAP(finalize, Finalize, finalize, 0, NULL, 0)

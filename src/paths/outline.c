@@ -77,7 +77,8 @@ static bool ends_with_repeat(const struct outline *outline, size_t length) {
 }
 
 static void add_frame(struct outline *outline, const struct named_frame *frame) {
-    if (is_python_plumbing(frame) || is_within_interpreter(outline, frame))
+    if (is_in(frame, "libtmr-mpi.") || is_python_plumbing(frame) ||
+        is_within_interpreter(outline, frame))
         return;
     if (outline->count == DEEPEST_OUTLINE)
         outline->frames[--outline->count - 1] = &MORE_CALLS;

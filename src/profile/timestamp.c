@@ -2,6 +2,7 @@
 
 #include "support/clock.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,4 +46,10 @@ int timestamp_compare(const char *first, const char *second) {
     int order = strncmp(first, second, LENGTH_TO_SECONDS);
     double difference = order != 0 ? order : fraction_of(first) - fraction_of(second);
     return (difference > 0) - (difference < 0);
+}
+
+double timestamp_nanoseconds(const char *text) {
+    struct tm parts = {0};
+    const char *fraction = text ? strptime(text, "%Y-%m-%dT%H:%M:%S", &parts) : NULL;
+    return fraction ? 1e9 * ((double)timegm(&parts) + strtod(fraction, NULL)) : NAN;
 }

@@ -11,6 +11,9 @@ struct timestamp {
 /* From nanoseconds of CLOCK_REALTIME. */
 struct timestamp timestamp_of(uint64_t nanoseconds);
 
+/* Back again; NaN for NULL or other text. */
+double timestamp_nanoseconds(const char *text);
+
 /* -1 if the first is earlier, 1 if it is later, or else 0. They may differ in precision. */
 int timestamp_compare(const char *first, const char *second);
 

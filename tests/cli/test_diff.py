@@ -79,6 +79,30 @@ class OneRunASide(CommandTest):
         self.gate([1] * 100, [30, *[1.002] * 99], status=0)
         self.assertIn("within noise", self.gate([1] * 100, [30, *[1] * 99], status=0))
 
+    def test_threads_add_up_only_if_they_can_have_taken_turns(self):
+        def write(name, threads, each, run):
+            task = region("task", threads * each, laps=threads)
+            task["metrics"]["wall_clock"] |= {
+                "threads": threads,
+                "thread_max": each * MS,
+            }
+            span = {
+                "began": "2026-01-01T23:59:59.9Z",
+                "ended": f"2026-01-02T00:00:00.{run - 100:03}Z",
+            }
+            return self.write(name, task, process=span)
+
+        old = write("old", 5, 20, 110)
+        more_tasks = self.tmr("diff", old, write("new", 15, 20, 310)).stdout
+        self.assertRegex(more_tasks, "task +100 ms +300 ms .* slower")
+        side_by_side = self.tmr("diff", old, write("new", 15, 10, 110)).stdout
+        self.assertRegex(side_by_side, "task +20.0 ms +10.0 ms .* faster")
+
+    def test_nodes_without_the_chosen_metric_are_left_out(self):
+        out = self.tmr("diff", "-m", "gpu_time", "old", "new").stdout
+        self.assertRegex(out, "k +5.00 ms")
+        self.assertNotIn("steady", out)
+
     def test_errors_exit_with_2(self):
         self.refused("diff", "old", "absent")
         self.refused("diff", "--fail-above", "lots", "old", "new")
@@ -246,6 +270,38 @@ class SeveralRuns(CommandTest):
         self.assertEqual(compare(30, 20, 20, 10)["b"]["verdict"], "unsettled")
         verdicts = {node["verdict"] for node in compare(60, 24, 24, 12).values()}
         self.assertEqual(verdicts, {"unsettled"})
+
+    def test_a_few_samples_are_noise_even_if_no_old_run_has_any(self):
+        def write(name, samples):
+            def function(label, count, *children):
+                metrics = {"sampled_time": {"sum": 4 * MS * count}}
+                return {
+                    "name": label,
+                    "kind": "function",
+                    "laps": 0,
+                    "metrics": metrics,
+                    "children": children,
+                }
+
+            rare = [function("rare", samples)] if samples else []
+            metrics = {"sampled_time": {"unit": "ns", "kind": "exclusive"}}
+            return self.write(
+                name,
+                function("main", 100, *rare),
+                metrics=metrics,
+                tallies={"cpu_samples": 100},
+            )
+
+        old = [write(f"old{i}", 0) for i in range(5)]
+        for samples, status in ((2, 0), (60, 1)):
+            self.tmr(
+                "diff",
+                "--fail-above=10",
+                *old,
+                "--vs",
+                write("new", samples),
+                status=status,
+            )
 
     def test_each_side_needs_a_run_and_a_repeated_one_is_warned_of(self):
         a, b = self.write("a", program(20)), self.write("b", program(30))

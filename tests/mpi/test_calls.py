@@ -34,7 +34,9 @@ class Calls(LaunchTest):
     def test_the_wait_for_a_late_rank_is_shown_and_the_rank_is_named(self):
         run = self.job(4, "late")
         call = at({"tree": [run]}, "traffic/MPI_Allreduce")
-        self.assertEqual(names(run), ["MPI_Init_thread", "MPI_Allreduce"])
+        self.assertEqual(
+            names(run), ["MPI_Init_thread", "MPI_Allreduce", "MPI_Finalize"]
+        )
         self.assertEqual(call["laps"], 40)
         self.assertEqual(bytes_by_call(run), {"Allreduce": 40 * 800})
         [[first, *waits]] = call["rank_times"]
@@ -76,6 +78,13 @@ class Calls(LaunchTest):
         )
         self.assertEqual([names(call) for call in run["children"] if names(call)], [])
 
+    def test_the_wait_for_a_rank_that_ends_late_is_in_finalize(self):
+        self.job(2, "late to end")
+        self.assertRegex(self.result.stderr, "rank 1 is late.*MPI_Finalize")
+
+    def test_a_program_that_looks_for_large_counts_works_on_any_mpi(self):
+        self.assertEqual(bytes_by_call(self.job(2, "large")), {"Bcast": 4})
+
     def test_threads_call_at_once(self):
         call = at({"tree": [self.job(2, "threads")]}, "traffic/MPI_Sendrecv")
         self.assertEqual(call["laps"], 600)
@@ -91,7 +100,7 @@ class Calls(LaunchTest):
         printed = self.launch(2, *UNDER_TMR, HERE / "ranks", "at finalize")
         self.assertEqual((printed.count("wrote"), self.files()), (1, ["job.json"]))
         calls = set(re.findall(r'"(MPI_\w+)"', json.dumps(self.read("job.json"))))
-        self.assertEqual(calls, {"MPI_Init"})
+        self.assertEqual(calls, {"MPI_Init", "MPI_Finalize"})
 
     @unittest.skipUnless((HERE / "traffic_fortran").exists(), "it needs Fortran")
     def test_fortran_links_the_library_and_asks_for_the_reduction(self):

@@ -1,4 +1,5 @@
 /* An MPI program that knows nothing of tmr. The argument says what it does. */
+#include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -119,6 +120,18 @@ static int errs(void) {
     return MPI_Send(out, 1, MPI_DATATYPE_NULL, next, 0, WORLD) != MPI_SUCCESS;
 }
 
+/* As mpi4py does, it uses MPI 4's form wherever it finds that. */
+static int broadcasts(void) {
+    int (*large)(void *, MPI_Count, MPI_Datatype, int, MPI_Comm) = NULL;
+    *(void **)&large = dlsym(RTLD_DEFAULT, "MPI_Bcast_c");
+    int number = rank == 0 ? 42 : 0;
+    if (large)
+        large(&number, 1, MPI_INT, 0, WORLD);
+    else
+        MPI_Bcast(&number, 1, MPI_INT, 0, WORLD);
+    return number == 42;
+}
+
 int main(int argc, char **argv) {
     const char *what = argv[1];
     int has_threads = strcmp(what, "threads") == 0;
@@ -137,7 +150,10 @@ int main(int argc, char **argv) {
         one_sided();
         file();
     }
-    int failed = strcmp(what, "error") == 0 && !errs();
+    if (strcmp(what, "late to end") == 0 && rank == 1)
+        (void)sleep(1);
+    int failed =
+        (strcmp(what, "error") == 0 && !errs()) || (strcmp(what, "large") == 0 && !broadcasts());
     MPI_Finalize();
     return failed;
 }
