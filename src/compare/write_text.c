@@ -78,7 +78,7 @@ static void add_row(struct sheet *sheet, const struct comparison *comparison,
     sheet_end_cell(sheet);
     const double figures[] = {change->old.mean, change->new.mean};
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        if (!isnan(figures[i]))
+        if (path->metric && !isnan(figures[i]))
             quantity_add(&sheet->text, figures[i], path->metric->unit, false);
         sheet_end_cell(sheet);
     }

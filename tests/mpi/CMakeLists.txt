@@ -11,7 +11,7 @@ if(TARGET tmr::mpi AND TARGET imbalance AND MPIEXEC_EXECUTABLE AND TMR_PYTHON)
   target_link_libraries(with_other_mpi PRIVATE other_mpi)
   add_executable(ranks_static ranks.c)
   target_link_libraries(ranks_static PRIVATE tmr::static MPI::MPI_C)
-  if(TARGET tmr::fortran)
+  if(TARGET tmr::fortran AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize") # which gfortran cannot link
     find_package(MPI QUIET COMPONENTS Fortran)
   endif()
   if(MPI_Fortran_HAVE_F08_MODULE)
