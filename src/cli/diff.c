@@ -67,7 +67,7 @@ static struct run *load_runs(int count, char **files) {
         for (const struct profile_diagnostic *entry = run->profile->diagnostics; entry;
              entry = entry->next)
             caution("%s: %s", run->name, entry->message);
-        if (!run_is_complete(run))
+        if (!profile_is_complete(run->profile))
             caution("%s is of a run that had not ended, so its times may be too short", run->name);
     }
     return runs;
@@ -101,7 +101,7 @@ static void arrange(struct comparison *comparison) {
 static void check_that_gate_can_judge(const struct comparison *comparison) {
     const struct paths *paths = &comparison->paths;
     for (const struct run *run = paths->runs; run < paths->runs + paths->run_count; run++)
-        if (!run_is_complete(run))
+        if (!profile_is_complete(run->profile))
             die("--fail-above needs whole runs, and %s is not one", run->name);
     FOR_EACH_PATH(path, paths)
         if (change_is_compared(change_on(comparison, path)))

@@ -108,14 +108,15 @@ static void find_library(const char *name, char *path) {
         command);
 }
 
-static void preload(const char *name) {
-    char path[PATH_MAX];
-    find_library(name, path);
+static void preload(const char *path) {
+    const char *slash = strrchr(path, '/');
     bool needs_search = strpbrk(path, " :") != NULL; /* LD_PRELOAD splits there */
-    add_to_list("LD_PRELOAD", needs_search ? name : path, ':', false);
-    *strrchr(path, '/') = '\0';
-    if (needs_search)
-        add_to_list("LD_LIBRARY_PATH", path, ':', false);
+    add_to_list("LD_PRELOAD", needs_search ? slash + 1 : path, ':', false);
+    if (needs_search) {
+        char folder[PATH_MAX];
+        (void)snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
+        add_to_list("LD_LIBRARY_PATH", folder, ':', false);
+    }
 }
 
 static void inject(void) {
@@ -124,9 +125,10 @@ static void inject(void) {
     set_default("CUDA_INJECTION64_PATH", path);
     if (strcmp(set_default("NVTX_INJECTION64_PATH", path), path) != 0)
         caution("NVTX ranges go to the tool in NVTX_INJECTION64_PATH, and not to tmr");
-    preload(TMR_PRELOAD);
+    preload(path);
     if (mpi) {
-        preload(TMR_MPI_LIBRARY);
+        find_library(TMR_MPI_LIBRARY, path);
+        preload(path);
         set_default("TMR_MPI_REDUCE", "on");
     }
     add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", ':', true);

@@ -11,14 +11,8 @@
 
 /* ---- Facts: {name: {side: {text: true}}}, since an object is a set ---- */
 
-static json_t *object_in(json_t *parent, const char *key) {
-    if (!json_object_get(parent, key))
-        json_object_set_new(parent, key, json_object());
-    return json_object_get(parent, key);
-}
-
 static bool add_text(json_t *facts, const char *side, const char *name, const char *text) {
-    json_t *texts = object_in(object_in(facts, name), side);
+    json_t *texts = json_object_within(json_object_within(facts, name), side);
     return json_object_set_new(texts, text, json_true()) == 0;
 }
 
@@ -53,15 +47,9 @@ static bool add_json(json_t *facts, const char *side, struct buffer *name, json_
 
 static bool add_run(json_t *facts, const char *side, const tmr_profile *run) {
     static const char *const sections[] = {"settings", "metadata", "hardware"};
-    const json_t *process = json_object_get(run->description, "process");
     struct buffer text = {0};
-    size_t place;
-    const json_t *word;
-    json_array_foreach(json_object_get(process, "command"), place, word) {
-        buffer_format(&text, place ? " %s" : "%s",
-                      json_is_string(word) ? json_string_value(word) : "");
-    }
-    bool added = add_text(facts, side, "command", buffer_text(&text));
+    profile_add_command(&text, run);
+    bool added = add_text(facts, side, "command", text.length > 0 ? text.bytes + 1 : "");
     buffer_truncate(&text, 0);
     buffer_format(&text, "%ju", (uintmax_t)profile_process_count(run));
     added &= add_text(facts, side, "processes", buffer_text(&text));

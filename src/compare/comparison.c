@@ -3,6 +3,7 @@
 #include "compare/pace.h"
 #include "compare/runs.h"
 #include "compare/turns.h"
+#include "profile/processes.h"
 
 #include <math.h>
 
@@ -93,7 +94,7 @@ static double weight_of(const struct comparison *comparison, const struct path *
 
 static bool is_cut_short(const struct comparison *comparison, struct group group) {
     for (size_t run = group.first; run < group.first + group.count; run++)
-        if (!run_is_complete(&comparison->paths.runs[run]))
+        if (!profile_is_complete(comparison->paths.runs[run].profile))
             return true;
     return false;
 }

@@ -1,7 +1,6 @@
 /* A shared machine runs all parts of a program faster in one run than in the next. A run's pace is
- * that common factor: the median, over the parts, of a part's time over its usual time. So it is
- * not moved by a change to fewer than half of them. A part is a path's time outside its children.
- */
+ * that common factor: the median, over the parts, of a part's time over its usual time. So a change
+ * to fewer than half of them moves it little. A part is a path's time outside its children. */
 #ifndef TMR_COMPARE_PACE_H
 #define TMR_COMPARE_PACE_H
 

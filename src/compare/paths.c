@@ -106,7 +106,7 @@ static void add_last_labels(struct buffer *text, const tmr_profile_node *node, s
             add_last_labels(text, node->parent, count - 1);
         buffer_add(text, count > 1 ? "/" : ".../");
     }
-    label_add(text, node->label, strcmp(node->kind, "region") != 0, WIDEST_LABEL_IN_NAME);
+    label_add(text, node->label, node_has_signature(node), WIDEST_LABEL_IN_NAME);
 }
 
 void path_add_name(struct buffer *text, const struct path *path) {
@@ -194,9 +194,4 @@ bool path_set_sum(struct paths *paths, struct path *path, const struct profile_m
     if (value_has(around, TMR_STAT_SELF))
         value_set(around, TMR_STAT_SELF, fmax(0, value_at(around, TMR_STAT_SELF) - sum));
     return true;
-}
-
-bool run_is_complete(const struct run *run) {
-    const json_t *process = json_object_get(run->profile->description, "process");
-    return !json_is_false(json_object_get(process, "complete"));
 }

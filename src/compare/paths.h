@@ -83,7 +83,4 @@ bool path_is_outermost(const struct path *path);
 bool path_set_sum(struct paths *paths, struct path *path, const struct profile_metric *metric,
                   double sum);
 
-/* False for a snapshot, and for a run that was killed. */
-bool run_is_complete(const struct run *run);
-
 #endif

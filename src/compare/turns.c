@@ -11,7 +11,7 @@ static double per_process(const struct value *value, tmr_statistic statistic) {
 
 /* NaN for a merge, whose processes may have run one after another. */
 static double length_of_run(const tmr_profile *run) {
-    const json_t *process = json_object_get(run->description, "process");
+    const json_t *process = profile_process(run);
     if (profile_process_count(run) > 1)
         return NAN;
     return timestamp_nanoseconds(json_string_value(json_object_get(process, "ended"))) -
@@ -44,8 +44,8 @@ static bool needs_adding_up(const struct paths *paths, const struct path *path) 
         if (!wall)
             continue;
         double threads = per_process(wall, TMR_STAT_THREADS);
-        double room = room_for(path->in_run[run], paths->runs[run].profile);
-        if (threads > 1 && !(per_process(wall, TMR_STAT_SUM) <= ROUNDING * room))
+        if (threads > 1 && !(per_process(wall, TMR_STAT_SUM) <=
+                             ROUNDING * room_for(path->in_run[run], paths->runs[run].profile)))
             return false;
         fewest = fmin(fewest, threads);
         most = fmax(most, threads);

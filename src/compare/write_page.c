@@ -2,6 +2,7 @@
 #include "compare/circumstances.h"
 #include "compare/writers.h"
 #include "formats/html/html.h"
+#include "profile/processes.h"
 
 #include <math.h>
 
@@ -29,7 +30,7 @@ static bool describe_path(const struct comparison *comparison, struct path *path
 
 static json_t *describe_runs(const struct comparison *comparison) {
     const tmr_profile *new = comparison->paths.runs[comparison->new.first].profile;
-    json_t *command = json_object_get(json_object_get(new->description, "process"), "command");
+    json_t *command = json_object_get(profile_process(new), "command");
     return json_pack("{s{sO*} s{sI sI so}}", "process", "command", command, "comparison",
                      "old_runs", (json_int_t)comparison->old.count, "new_runs",
                      (json_int_t)comparison->new.count, "differences",
@@ -40,9 +41,9 @@ static json_t *describe_runs(const struct comparison *comparison) {
 static bool add_diagnostics(const struct paths *paths) {
     bool added = true;
     for (const struct run *run = paths->runs; run < paths->runs + paths->run_count; run++) {
-        if (!run_is_complete(run))
-            added &= json_object_set_new(json_object_get(paths->tree->description, "process"),
-                                         "complete", json_false()) == 0;
+        if (!profile_is_complete(run->profile))
+            added &=
+                json_object_set_new(profile_process(paths->tree), "complete", json_false()) == 0;
         for (const struct profile_diagnostic *entry = run->profile->diagnostics; entry;
              entry = entry->next)
             added &= profile_add_diagnostic(paths->tree, entry);

@@ -4,6 +4,8 @@
 #include "compare/writers.h"
 #include "formats/label.h"
 #include "formats/quantity.h"
+#include "profile/view.h"
+#include "support/largest.h"
 
 #include <math.h>
 
@@ -73,7 +75,7 @@ static void add_row(struct sheet *sheet, const struct comparison *comparison,
     const struct change *change = change_on(comparison, path);
     size_t indent = 2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT);
     buffer_repeat(&sheet->text, ' ', indent);
-    label_add(&sheet->text, path->node.label, strcmp(path->node.kind, "region") != 0,
+    label_add(&sheet->text, path->node.label, node_has_signature(&path->node),
               LABEL_WIDTH - indent);
     sheet_end_cell(sheet);
     const double figures[] = {change->old.mean, change->new.mean};
@@ -160,26 +162,19 @@ static void print_cause(struct sheet *sheet, const struct change *change, const 
 
 /* The largest first. The sign chooses growth or shrinking. */
 static void print_causes(struct sheet *sheet, const struct comparison *comparison, double sign) {
-    struct {
-        const struct path *path;
-        double size;
-    } largest[MOST_CAUSES + 1] = {{0}};
-    size_t count = 0;
+    struct sized_item room[MOST_CAUSES + 1];
+    struct largest largest = {room, MOST_CAUSES};
+    size_t smaller = 0;
     FOR_EACH_PATH(path, &comparison->paths) {
         double size = sign * change_estimate(change_on(comparison, path));
-        if (!change_on(comparison, path)->is_cause || size <= 0)
-            continue;
-        size_t place = count < MOST_CAUSES ? count : MOST_CAUSES;
-        for (; place > 0 && largest[place - 1].size < size; place--)
-            largest[place] = largest[place - 1];
-        largest[place].path = path;
-        largest[place].size = size;
-        count++;
+        if (change_on(comparison, path)->is_cause && size > 0 &&
+            largest_offer(&largest, path, size))
+            smaller++;
     }
-    for (size_t i = 0; i < count && i < MOST_CAUSES; i++)
-        print_cause(sheet, change_on(comparison, largest[i].path), largest[i].path);
-    if (count > MOST_CAUSES) {
-        buffer_format(&sheet->text, "and %zu smaller ones", count - MOST_CAUSES);
+    for (size_t i = 0; i < largest.count; i++)
+        print_cause(sheet, change_on(comparison, largest.items[i].item), largest.items[i].item);
+    if (smaller > 0) {
+        buffer_format(&sheet->text, "and %zu smaller ones", smaller);
         sheet_end_sentence(sheet);
     }
 }

@@ -60,7 +60,7 @@ static struct column *add_wall_columns(struct column *next, const tmr_profile *p
     if (threaded)
         ADD(COLUMN_WHOLE_NUMBER, "threads", .statistic = TMR_STAT_THREADS);
     if (merged) {
-        bool has_ranks = json_object_get(json_object_get(profile->description, "process"), "rank");
+        bool has_ranks = json_object_get(profile_process(profile), "rank");
         ADD(COLUMN_WHOLE_NUMBER, has_ranks ? "ranks" : "processes",
             .statistic = TMR_STAT_PROCESSES);
         ADD(COLUMN_STATISTIC, "min", .statistic = TMR_STAT_PROCESS_MIN);

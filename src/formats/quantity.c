@@ -50,8 +50,7 @@ void quantity_add(struct buffer *text, double number, const char *unit, bool uni
 
 void quantity_add_in_prose(struct buffer *text, double number, const char *unit, bool unicode) {
     quantity_add(text, number, unit, unicode);
-    while (text->length > 0 && text->bytes[text->length - 1] == ' ')
-        buffer_truncate(text, text->length - 1);
+    buffer_drop_trailing_spaces(text);
 }
 
 void quantity_add_count(struct buffer *text, uint64_t count) {

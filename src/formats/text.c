@@ -81,8 +81,7 @@ static void add_styled(struct report *report, const char *style, const char *tex
 
 static void end_line(struct report *report) {
     struct buffer *line = &report->line;
-    while (line->length > 0 && line->bytes[line->length - 1] == ' ')
-        buffer_truncate(line, line->length - 1);
+    buffer_drop_trailing_spaces(line);
     buffer_add(line, "\n");
     (void)fputs(buffer_text(line), report->stream);
     buffer_truncate(line, 0);
@@ -184,8 +183,7 @@ static struct row *add_row(struct report *report, struct row *parent, size_t dep
 static void name_row(struct report *report, struct row *row, const tmr_profile_node *node) {
     size_t taken = label_width(row->branch);
     bool roomy = taken + NARROWEST_LABEL < report->label_width;
-    label_add(new_cell(report), node->label,
-              strcmp(node->kind, "kernel") == 0 || strcmp(node->kind, KIND_FUNCTION) == 0,
+    label_add(new_cell(report), node->label, node_has_signature(node),
               roomy ? report->label_width - taken : NARROWEST_LABEL);
     if (strcmp(node->kind, KIND_SPAN) == 0)
         buffer_add(&report->cell, " (span)");
@@ -382,14 +380,10 @@ static void print_tables(struct report *report, const struct column *columns, si
 /* ---- Around the tables ---- */
 
 static void print_title(struct report *report) {
-    const json_t *process = json_object_get(report->profile->description, "process");
+    const json_t *process = profile_process(report->profile);
     const char *host = json_string_value(json_object_get(process, "host"));
     struct buffer command = {0};
-    size_t i;
-    const json_t *word;
-    json_array_foreach(json_object_get(process, "command"), i, word) {
-        buffer_format(&command, " %s", json_is_string(word) ? json_string_value(word) : "");
-    }
+    profile_add_command(&command, report->profile);
     buffer_add(new_cell(report), "tmr:");
     label_add(&report->cell, command.length > 0 ? buffer_text(&command) : " ", false, WIDEST_LABEL);
     add_styled(report, BOLD, buffer_text(&report->cell));
@@ -402,7 +396,7 @@ static void print_title(struct report *report) {
                       json_number_value(json_object_get(process, "pid")));
         utf8_add_printable(&report->cell, host ? host : "");
     }
-    if (json_is_false(json_object_get(process, "complete")))
+    if (!profile_is_complete(report->profile))
         buffer_add(&report->cell, ", a snapshot");
     if (report->options.subtitle) {
         buffer_add(&report->cell, ", ");

@@ -44,8 +44,6 @@ static inline int64_t count(struct arguments given, size_t place) {
 }
 
 static inline int64_t count_among(struct arguments given, size_t place, size_t index) {
-    if (given.binding == BINDING_C_LARGE)
-        return (int64_t)element(given, place, index, sizeof(int64_t));
     return (int)element(given, place, index, sizeof(int));
 }
 

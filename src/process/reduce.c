@@ -123,7 +123,7 @@ static tmr_profile *own_profile(struct reduction *reduction) {
     HOLD_LONG(output_lock());
     tmr_profile *profile;
     note(reduction, output_take_profile(&profile));
-    json_t *described = profile ? json_object_get(profile->description, "process") : NULL;
+    json_t *described = profile ? profile_process(profile) : NULL;
     json_object_set_new(described, "rank", json_integer(reduction->transport->world_rank));
     json_object_del(described, "worker"); /* whatever its parent looks like, MPI knows better */
     return profile;

@@ -16,6 +16,12 @@
 #include <tmr/tmr.h>
 #include <unistd.h>
 
+json_t *json_object_within(json_t *parent, const char *key) {
+    if (!json_object_get(parent, key))
+        json_object_set_new(parent, key, json_object());
+    return json_object_get(parent, key);
+}
+
 json_t *json_from_text(const char *text) {
     if (utf8_is_valid(text))
         return json_string_nocheck(text);

@@ -31,6 +31,9 @@ long host_rank(void);
 bool host_is_one_of_many_ranks(void);
 void host_after_fork(void);
 
+/* The member of this name, which is made an empty object if it is missing. */
+json_t *json_object_within(json_t *parent, const char *key);
+
 /* Any bytes as a JSON string. */
 json_t *json_from_text(const char *text);
 

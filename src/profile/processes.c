@@ -1,6 +1,7 @@
 #include "profile/processes.h"
 
 #include "profile/derive.h"
+#include "profile/host.h"
 #include "profile/rank_times.h"
 #include "profile/timestamp.h"
 
@@ -8,22 +9,34 @@
 
 /* Functions that give bool give false if memory runs out. */
 
-static json_t *process_of(const tmr_profile *profile) {
+json_t *profile_process(const tmr_profile *profile) {
     return json_object_get(profile->description, "process");
 }
 
 uint64_t profile_process_count(const tmr_profile *profile) {
-    json_int_t count = json_integer_value(json_object_get(process_of(profile), "processes"));
+    json_int_t count = json_integer_value(json_object_get(profile_process(profile), "processes"));
     return count > 0 ? (uint64_t)count : 1;
 }
 
+bool profile_is_complete(const tmr_profile *profile) {
+    return !json_is_false(json_object_get(profile_process(profile), "complete"));
+}
+
+void profile_add_command(struct buffer *text, const tmr_profile *profile) {
+    size_t i;
+    const json_t *word;
+    json_array_foreach(json_object_get(profile_process(profile), "command"), i, word) {
+        buffer_format(text, " %s", json_is_string(word) ? json_string_value(word) : "");
+    }
+}
+
 static bool is_worker(const tmr_profile *profile) {
-    return json_is_true(json_object_get(process_of(profile), "worker"));
+    return json_is_true(json_object_get(profile_process(profile), "worker"));
 }
 
 static double id_of(const tmr_profile *profile) {
-    const json_t *rank = json_object_get(process_of(profile), "rank");
-    return json_number_value(rank ? rank : json_object_get(process_of(profile), "pid"));
+    const json_t *rank = json_object_get(profile_process(profile), "rank");
+    return json_number_value(rank ? rank : json_object_get(profile_process(profile), "pid"));
 }
 
 static struct profile_metric *copy_metric(tmr_profile *total, const struct profile_metric *metric) {
@@ -74,12 +87,6 @@ static bool add_diagnostics(tmr_profile *total, const tmr_profile *part) {
     return true;
 }
 
-static json_t *section_of(tmr_profile *profile, const char *key) {
-    if (!json_object_get(profile->description, key))
-        json_object_set_new(profile->description, key, json_object());
-    return json_object_get(profile->description, key);
-}
-
 static bool add_to_count(json_t *object, const char *key, uint64_t more) {
     uint64_t sum = (uint64_t)json_integer_value(json_object_get(object, key)) + more;
     return json_object_set_new(object, key, json_integer((json_int_t)(sum & INT64_MAX))) == 0;
@@ -93,14 +100,14 @@ enum direction {
 static bool keep_moment(json_t *process, const tmr_profile *part, const char *key,
                         enum direction wanted) {
     const char *known = json_string_value(json_object_get(process, key));
-    const char *other = json_string_value(json_object_get(process_of(part), key));
+    const char *other = json_string_value(json_object_get(profile_process(part), key));
     if (!other || (known && timestamp_compare(other, known) != wanted))
         return true;
     return json_object_set_new(process, key, json_string(other)) == 0;
 }
 
 static uint64_t count_in(const tmr_profile *profile, const char *key) {
-    return (uint64_t)json_integer_value(json_object_get(process_of(profile), key));
+    return (uint64_t)json_integer_value(json_object_get(profile_process(profile), key));
 }
 
 static bool add_counts(json_t *process, const tmr_profile *part) {
@@ -119,17 +126,18 @@ static bool add_description(tmr_profile *total, const tmr_profile *part) {
         json_decref(total->description);
         total->description = json_deep_copy(part->description);
         json_object_del(total->description, "tallies");
-        json_object_del(process_of(total), "processes");
-        json_object_del(process_of(total), "workers");
-        json_object_del(process_of(total), "worker");
+        json_object_del(profile_process(total), "processes");
+        json_object_del(profile_process(total), "workers");
+        json_object_del(profile_process(total), "worker");
     }
     json_object_foreach(json_object_get(part->description, "tallies"), key, item) {
-        added &=
-            add_to_count(section_of(total, "tallies"), key, (uint64_t)json_integer_value(item));
+        added &= add_to_count(json_object_within(total->description, "tallies"), key,
+                              (uint64_t)json_integer_value(item));
     }
-    if (json_is_false(json_object_get(process_of(part), "complete")))
-        added &= json_object_set_new(section_of(total, "process"), "complete", json_false()) == 0;
-    json_t *process = section_of(total, "process");
+    if (!profile_is_complete(part))
+        added &= json_object_set_new(json_object_within(total->description, "process"), "complete",
+                                     json_false()) == 0;
+    json_t *process = json_object_within(total->description, "process");
     return added && keep_moment(process, part, "began", EARLIEST) &&
            keep_moment(process, part, "ended", LATEST) && add_counts(process, part);
 }
@@ -148,8 +156,8 @@ static bool add_worker(struct merge *merge, const tmr_profile *part) {
 static bool add_tree(struct merge *merge, tmr_profile *part) {
     if (is_worker(part))
         return add_worker(merge, part);
-    bool is_one_rank = json_object_get(process_of(part), "rank") &&
-                       !json_object_get(process_of(part), "processes");
+    bool is_one_rank = json_object_get(profile_process(part), "rank") &&
+                       !json_object_get(profile_process(part), "processes");
     return (!is_one_rank || rank_times_begin(part, id_of(part))) && merge_tree(merge, part->root);
 }
 

@@ -1,5 +1,7 @@
 #include "profile/rank_times.h"
 
+#include "support/largest.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -32,37 +34,18 @@ bool rank_times_add(tmr_profile *profile, tmr_profile_node *node, struct rank_ti
 
 /* ---- The largest nodes ---- */
 
-struct largest {
-    size_t count;
-    struct sized_node {
-        tmr_profile_node *node;
-        double size;
-    } nodes[MOST_TIMED_NODES + 1]; /* in order, with room for one to drop out */
-};
-
-/* Gives the node that has no place, or NULL. */
-static tmr_profile_node *offer(struct largest *largest, tmr_profile_node *node, double size) {
-    size_t place = largest->count;
-    for (; place > 0 && largest->nodes[place - 1].size < size; place--)
-        largest->nodes[place] = largest->nodes[place - 1];
-    largest->nodes[place] = (struct sized_node){node, size};
-    if (largest->count == MOST_TIMED_NODES)
-        return largest->nodes[MOST_TIMED_NODES].node;
-    largest->count++;
-    return NULL;
-}
-
 bool rank_times_begin(tmr_profile *profile, double rank) {
-    struct largest largest = {0};
+    struct sized_item room[MOST_TIMED_NODES + 1];
+    struct largest largest = {room, MOST_TIMED_NODES};
     if (!(rank >= 0 && rank < MOST_TIMED_RANKS))
         return true;
     for (tmr_profile_node *node = profile->root; (node = next_parents_first(node));)
         if (!node->rank_times && node_elapsed(node) >= 0)
-            (void)offer(&largest, node, node_elapsed(node));
+            (void)largest_offer(&largest, node, node_elapsed(node));
     bool added = true;
     for (size_t i = 0; added && i < largest.count; i++)
-        added = rank_times_add(profile, largest.nodes[i].node,
-                               (struct rank_time){(uint32_t)rank, (float)largest.nodes[i].size});
+        added = rank_times_add(profile, largest.items[i].item,
+                               (struct rank_time){(uint32_t)rank, (float)largest.items[i].size});
     return added;
 }
 
@@ -85,16 +68,17 @@ static void sort(struct rank_times *list) {
 }
 
 void rank_times_finish(tmr_profile *profile) {
-    struct largest largest = {0};
+    struct sized_item room[MOST_TIMED_NODES + 1];
+    struct largest largest = {room, MOST_TIMED_NODES};
     for (tmr_profile_node *node = profile->root; (node = next_parents_first(node));) {
         tmr_profile_node *dropped =
-            node->rank_times ? offer(&largest, node, node_elapsed(node)) : NULL;
+            node->rank_times ? largest_offer(&largest, node, node_elapsed(node)) : NULL;
         if (dropped)
             dropped->rank_times = NULL;
     }
     size_t times = 0;
     for (size_t i = 0; i < largest.count; i++) {
-        tmr_profile_node *node = largest.nodes[i].node;
+        tmr_profile_node *node = largest.items[i].item;
         sort(node->rank_times);
         if ((times += node->rank_times->count) > MOST_TIMES)
             node->rank_times = NULL;

@@ -37,6 +37,10 @@ bool node_is_of_call_path(const tmr_profile_node *node) {
     return strcmp(node->kind, KIND_FUNCTION) == 0 || strcmp(node->kind, KIND_LINE) == 0;
 }
 
+bool node_has_signature(const tmr_profile_node *node) {
+    return strcmp(node->kind, "kernel") == 0 || strcmp(node->kind, KIND_FUNCTION) == 0;
+}
+
 static bool is_in_call_path(const tmr_profile_node *node) {
     while (node && !node_is_of_call_path(node))
         node = node->parent;

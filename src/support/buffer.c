@@ -68,6 +68,11 @@ void buffer_truncate(struct buffer *buffer, size_t length) {
     }
 }
 
+void buffer_drop_trailing_spaces(struct buffer *buffer) {
+    while (buffer->length > 0 && buffer->bytes[buffer->length - 1] == ' ')
+        buffer_truncate(buffer, buffer->length - 1);
+}
+
 void buffer_release(struct buffer *buffer) {
     free(buffer->bytes);
     *buffer = (struct buffer){0};

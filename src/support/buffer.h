@@ -25,6 +25,7 @@ PRINTF_LIKE(2, 0) void buffer_vformat(struct buffer *buffer, const char *format,
 const char *buffer_text(const struct buffer *buffer);
 
 void buffer_truncate(struct buffer *buffer, size_t length);
+void buffer_drop_trailing_spaces(struct buffer *buffer);
 void buffer_release(struct buffer *buffer);
 
 #endif

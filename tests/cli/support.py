@@ -82,15 +82,19 @@ class CommandTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def tmr(self, *arguments, status=0, stdin=None, **settings):
+    def tmr(self, *arguments, **options):
+        command = [COMMAND, *map(str, arguments)]
+        return self.execute(*command, TMPDIR=str(self.folder), **options)
+
+    def execute(self, *command, status=0, stdin=None, timeout=300, **settings):
         result = subprocess.run(
-            [COMMAND, *map(str, arguments)],
+            command,
             cwd=self.folder,
-            env=environment(TMPDIR=str(self.folder), **settings),
+            env=environment(**settings),
             input=stdin,
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=timeout,
             check=False,
         )
         self.assertEqual(result.returncode, status, result.stderr)

@@ -122,7 +122,10 @@ class RankTimes(CommandTest):
             self.assertIn("rank_times", self.refused("report", "bad"))
 
     def test_balanced_ranks_and_one_that_leaves_early_name_no_late_rank(self):
-        for ranks in ([(100, 40), (100, 45)], [(100, 40), (100, 40), (20, 0)]):
+        for ranks, share in (
+            ([(100, 40), (100, 45)], 42.5),
+            ([(100, 40), (100, 40), (20, 0)], 36.4),
+        ):
             files = [
                 self.write(
                     f"r{rank}", region("main", run, region("MPI_Wait", wait)), rank=rank
@@ -131,7 +134,7 @@ class RankTimes(CommandTest):
             ]
             self.tmr("merge", "-o", "job", *files)
             report = self.tmr("report", "job").stdout
-            self.assertRegex(report, r"MPI's calls take (42.5|36.4)% of the time")
+            self.assertIn(f"MPI's calls take {share}% of the time", report)
             self.assertNotIn("is late", report)
 
 

@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import COMMAND, PROGRAMS, CommandTest, at, environment
+from support import COMMAND, PROGRAMS, CommandTest, at
 
 C_FLAGS = os.environ["TMR_C_FLAGS"]
 EXTENSION = PROGRAMS / "libextension.so"
@@ -23,17 +23,8 @@ class Linking(CommandTest):
             self.skipTest("TSan calls the preloaded sigaction before it can run that")
         wrapper = [COMMAND, "run", "--"] if under_run else wrapper
         defaults = {"TMR_OUTPUT": "out.json", "HWLOC_SYNTHETIC": MACHINE}
-        result = subprocess.run(
-            [*wrapper, PROGRAMS / f"steps_{library}", *steps],
-            cwd=self.folder,
-            env=environment(**{**defaults, **settings}),
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=False,
-        )
-        self.assertEqual(result.returncode, 0, result.stderr)
-        return result
+        command = [*wrapper, PROGRAMS / f"steps_{library}", *steps]
+        return self.execute(*command, timeout=120, **{**defaults, **settings})
 
     def clear(self):
         for name in self.files():

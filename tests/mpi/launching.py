@@ -1,9 +1,8 @@
 """Starts ranks with the launcher that MPIEXEC names."""
 
 import os
-import subprocess
 
-from support import CommandTest, environment
+from support import CommandTest
 
 OPEN_MPI = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -19,18 +18,7 @@ OPEN_MPI = {
 class LaunchTest(CommandTest):
     def start(self, ranks, *program, **inherited):
         command = [os.environ["MPIEXEC"], "-n", str(ranks), *program]
-        settings = environment(TMR_OUTPUT="out.json", **OPEN_MPI, **inherited)
-        result = subprocess.run(
-            command,
-            cwd=self.folder,
-            env=settings,
-            capture_output=True,
-            text=True,
-            timeout=300,
-            check=False,
-        )
-        self.assertEqual(result.returncode, 0, result.stderr)
-        return result
+        return self.execute(*command, TMR_OUTPUT="out.json", **OPEN_MPI, **inherited)
 
     def launch(self, ranks, *program, **inherited):
         return self.start(ranks, *program, **inherited).stderr
