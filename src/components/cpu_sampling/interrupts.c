@@ -42,13 +42,36 @@ static bool take_sample(struct sampled_thread *thread, uint64_t nanoseconds, uin
     return sampled_thread_send(thread);
 }
 
+static bool is_in_region_of_last_sample(const struct sampled_thread *thread) {
+    struct whereabouts where;
+    return scope_locate(position_own(), &where) && where.region == thread->sample.region;
+}
+
+/* The time of a rest goes to the next sample, but must not follow the thread into another region.
+ * The watcher may have used the sample's room since. */
+static void settle_rest(struct sampled_thread *thread) {
+    if (!thread->can_repeat_sample || thread->sample.kind != SAMPLE_RUNNING ||
+        thread->stayed_until <= thread->counted || is_in_region_of_last_sample(thread))
+        return;
+    thread->sample.nanoseconds = thread->stayed_until - thread->counted;
+    thread->sample.can_explain_gaps = false;
+    if (sampled_thread_send(thread))
+        thread->counted = thread->stayed_until;
+}
+
 /* The kernel looks at timers only at its ticks, so a sample weighs what the clock says. The first
  * comes at a random moment and weighs a whole period, which makes up for the time after the last.
  */
 static void on_timer(struct sampled_thread *thread, uintptr_t context) {
     uint64_t now = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    if (now <= thread->counted || now < thread->rests_until)
+    if (now <= thread->counted)
         return;
+    if (now < thread->rests_until) {
+        if (is_in_region_of_last_sample(thread))
+            thread->stayed_until = now;
+        return;
+    }
+    settle_rest(thread);
     uint64_t elapsed = now - thread->counted;
     uint64_t weight = elapsed > thread->least_weight ? elapsed : thread->least_weight;
     bool is_taken = take_sample(thread, weight, context);
@@ -57,6 +80,7 @@ static void on_timer(struct sampled_thread *thread, uintptr_t context) {
     thread->rests_until =
         after + RUNNING_PER_SAMPLING * (cost < thread->last_cost ? cost : thread->last_cost);
     thread->last_cost = cost;
+    thread->can_repeat_sample = is_taken;
     if (is_taken) {
         thread->advance += weight - elapsed;
         thread->least_weight = 0;

@@ -35,6 +35,8 @@ struct sampled_thread {
     _Atomic uint64_t counted; /* the CPU time up to which there are samples */
     _Atomic uint64_t advance; /* what they weigh beyond that */
     uint64_t least_weight, rests_until, last_cost;
+    uint64_t stayed_until; /* in the region of the last sample, during the rest after it */
+    bool can_repeat_sample;
     struct memory_reader reader;
     struct sample sample;
 

@@ -54,7 +54,7 @@ static void add_thread(pid_t id, bool is_helper, bool gets_timer) {
         return;
     uint64_t cpu_time = clock_read(cpu_clock_of(id));
     thread->counted = cpu_time;
-    thread->advance = thread->rests_until = thread->last_cost = 0;
+    thread->advance = thread->rests_until = thread->stayed_until = thread->last_cost = 0;
     thread->least_weight = interval > kernel_tick() ? interval : kernel_tick();
     thread->watch = (struct watch){
         .is_tmrs = is_helper, .first_cpu_time = is_helper ? 0 : cpu_time, .cpu_time = cpu_time};
