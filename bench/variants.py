@@ -15,6 +15,7 @@ BETWEEN_WINDOWS = "records-off"
 ALL_TIMED = "tmr"
 TENTH_TIMED = "tmr-10%"
 STACKS = "tmr-stacks"
+LINES = "tmr-lines"
 COUNTERS = "counters"
 PROTON = "proton"
 TORCH_PROFILER = "torch.profiler"
@@ -41,9 +42,10 @@ def built(path: Path) -> str:
 
 
 def under_tmr_run(build: Path, name: str, output: str = "none") -> Variant:
-    flags = ["--stacks"] if name == STACKS else []
+    flags = {STACKS: ["--stacks"], LINES: ["--lines"]}.get(name, [])
     command = [built(build / "src/tmr"), "run", *flags, "-q", "-o", output, "--"]
-    return Variant(name, f"{SHARES.get(name, SHARES[ALL_TIMED])} {shlex.join(command)}")
+    prefix = f"{SHARES.get(name, SHARES[ALL_TIMED])} {shlex.join(command)}"
+    return Variant(name, prefix, needs_hardware=name == LINES)
 
 
 def bare_records(build: Path) -> str:
@@ -58,6 +60,7 @@ def for_torch(build: Path) -> list[Variant]:
         under_tmr_run(build, ALL_TIMED),
         under_tmr_run(build, TENTH_TIMED),
         under_tmr_run(build, STACKS),
+        under_tmr_run(build, LINES),
         *(
             Variant(peer, arguments=("--peer", peer))
             for peer in (PROTON, TORCH_PROFILER)

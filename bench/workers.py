@@ -36,6 +36,7 @@ class Variant:
     name: str
     prefix: str = ""
     arguments: tuple[str, ...] = ()
+    needs_hardware: bool = False  # which only one process can have
 
 
 class Worker:
@@ -126,7 +127,8 @@ def running(
     workers: list[Worker] = []
     try:
         for variant in variants:
-            workers.extend(Worker(variant, command) for _ in range(processes))
+            count = 1 if variant.needs_hardware else processes
+            workers.extend(Worker(variant, command) for _ in range(count))
         skipped = {
             w.name: reason for w in workers if (reason := w.await_start()) is not None
         }

@@ -26,15 +26,17 @@ foreach(name jansson hwloc)
   target_compile_definitions(tmr_dependency_headers INTERFACE ${variable}="${${variable}}")
 endforeach()
 
-# libdw is loaded in the same way. Without it, sampled functions have names but no lines.
+# elfutils is loaded in the same way. Without it there are no source lines, and GPU code cannot be read.
 find_path(TMR_LIBDW_INCLUDE_DIR elfutils/libdw.h)
 mark_as_advanced(TMR_LIBDW_INCLUDE_DIR)
 set(TMR_LIBDW_FILE libdw.so.1 CACHE STRING "The libdw that tmr loads")
+set(TMR_LIBELF_FILE libelf.so.1 CACHE STRING "The libelf that tmr loads")
 if(TMR_LIBDW_INCLUDE_DIR)
   target_include_directories(tmr_dependency_headers SYSTEM INTERFACE "${TMR_LIBDW_INCLUDE_DIR}")
-  target_compile_definitions(tmr_dependency_headers INTERFACE TMR_LIBDW_FILE="${TMR_LIBDW_FILE}")
+  target_compile_definitions(tmr_dependency_headers INTERFACE TMR_LIBDW_FILE="${TMR_LIBDW_FILE}"
+                                                              TMR_LIBELF_FILE="${TMR_LIBELF_FILE}")
 else()
-  message(STATUS "tmr: no source lines or inlined functions in stacks: they need libdw-dev")
+  message(STATUS "tmr: no source lines, inlined functions or sweeps of unmodified programs: they need libdw-dev")
 endif()
 
 # Only the toolkit's headers are used. Its libraries are loaded at run time.

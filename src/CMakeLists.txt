@@ -8,7 +8,7 @@ endif()
 if(TMR_LIBDW_INCLUDE_DIR)
   list(FILTER sources EXCLUDE REGEX "without_libdw")
 else()
-  list(FILTER sources EXCLUDE REGEX "symbols/debug_info")
+  list(FILTER sources EXCLUDE REGEX "symbols/debug_info|gpu/cuda/cubin")
 endif()
 
 # Many of Intel's cores decode a jump anew each time if it crosses a boundary of 32 bytes.

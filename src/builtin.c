@@ -5,6 +5,7 @@
 #include "core/registry.h"
 #include "core/settings.h"
 #include "support/compiler.h"
+#include "sweep/component.h"
 #include "sweep/settings.h"
 
 #include <stdlib.h>
@@ -21,12 +22,14 @@ static const tmr_component *const components[] = {
     &cupti_activity_component,
     &cupti_perfworks_component,
     &cupti_pm_sampling_component,
+    &cupti_pc_sampling_component,
     &gpu_call_paths_component,
+    &gpu_sweep_component,
     &cuda_event_component,
     &nvtx_component,
 };
 
-static const struct log *const logs[] = {&kernel_log, &library_log, &timeline};
+static const struct log *const logs[] = {&kernel_log, &library_log, &timeline, &image_files};
 
 /* Only libtmr-mpi reads it, but `tmr list settings` must show it. */
 static const tmr_setting mpi_reduce = {"TMR_MPI_REDUCE", TMR_SETTING_SWITCH, "off",

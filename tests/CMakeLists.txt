@@ -68,25 +68,39 @@ add_subdirectory(hpc)
 
 if(tmr_has_cuda)
   set(fake_cuda_sources fake_cuda/chip.c fake_cuda/counters.c fake_cuda/driver.c fake_cuda/graphs.c
-                        fake_cuda/launches.c fake_cuda/sampling.c fake_cuda/tracing.c)
+                        fake_cuda/launches.c fake_cuda/memory.c fake_cuda/modules.c fake_cuda/pc_sampling.c
+                        fake_cuda/sampling.c fake_cuda/tracing.c)
+  add_compile_definitions(CUBIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
   add_library(fake_cuda OBJECT ${fake_cuda_sources})
   target_link_libraries(fake_cuda PUBLIC harness tmr_cuda_headers)
-  foreach(name tracing graphs counting lap_passes misses replay sampling sweep cuda_event tool_gpu recorded_gpu
-               waits idle timed_share)
+  set(fake_gpu_tests tracing graphs counting lap_passes misses replay sampling sweep cuda_event tool_gpu
+                     recorded_gpu waits idle timed_share)
+
+  # cubin(name source options...)
+  function(cubin name source)
+    add_custom_command(OUTPUT ${name}.cubin DEPENDS ${source}
+      COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -arch=sm_90 -cubin ${ARGN} -o ${name}.cubin
+              "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
+    target_sources(cubins PRIVATE ${name}.cubin)
+  endfunction()
+  add_custom_target(cubins)
+  if(CUDAToolkit_NVCC_EXECUTABLE AND TMR_LIBDW_INCLUDE_DIR)
+    cubin(launchers gpu/launchers.cu -rdc=true)
+    cubin(bare fake_cuda/specimens.cu)
+    cubin(with_lines fake_cuda/specimens.cu -lineinfo)
+    cubin(shifted fake_cuda/specimens.cu -lineinfo -DSHIFTED)
+    cubin(linked fake_cuda/specimens.cu -lineinfo -rdc=true)
+    target_compile_definitions(fake_cuda INTERFACE HAS_CUBINS)
+    list(APPEND fake_gpu_tests lines modules unmodified)
+  endif()
+
+  foreach(name ${fake_gpu_tests})
     tmr_test(${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE fake_cuda)
     set_target_properties(test_${name} PROPERTIES ENABLE_EXPORTS ON)
+    add_dependencies(test_${name} cubins)
   endforeach()
   add_dependencies(test_tool_gpu launch_tool)
-
-  if(CUDAToolkit_NVCC_EXECUTABLE)
-    set(cubin "${CMAKE_CURRENT_BINARY_DIR}/launchers.cubin")
-    add_custom_command(OUTPUT "${cubin}" DEPENDS gpu/launchers.cu gpu/launchers.h
-      COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -arch=sm_90 -rdc=true -cubin -o "${cubin}"
-              "${CMAKE_CURRENT_SOURCE_DIR}/gpu/launchers.cu")
-    target_sources(test_graphs PRIVATE "${cubin}")
-    target_compile_definitions(test_graphs PRIVATE LAUNCHERS_CUBIN="${cubin}")
-  endif()
 
   add_library(nvtx_printer MODULE nvtx_printer.c)
   target_link_libraries(nvtx_printer PRIVATE tmr_cuda_headers)

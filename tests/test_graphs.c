@@ -273,14 +273,14 @@ TEST(a_fault_during_a_loop_names_the_buffer_as_a_cause) {
 
 /* ---- Launches from the GPU ---- */
 
-#ifdef LAUNCHERS_CUBIN
+#ifdef HAS_CUBINS
 static void load_module(size_t size, const char *image) {
     fake_module(CUPTI_CBID_RESOURCE_MODULE_LOADED, &(CUpti_ModuleResourceData){1, size, image});
 }
 
 SCENARIO(module_with_launchers) {
     static char image[1 << 20];
-    FILE *file = fopen(LAUNCHERS_CUBIN, "rb");
+    FILE *file = fopen(CUBIN_FOLDER "/launchers.cubin", "rb");
     CHECK(file);
     size_t size = fread(image, 1, sizeof image, file);
     CHECK(fclose(file) == 0);

@@ -19,7 +19,6 @@ static void print_number(const char *name, const uint64_t *number) {
 
 static void print_event(void *context, const tmr_event *event) {
     const tmr_gpu_call *call = event->call;
-    uint32_t module = 0;
     printf("%c[%s]", event->phase == TMR_PHASE_ENTER ? '+' : '-', tmr_node_label(event->node));
     if (event->module)
         printf(" module %u of %zu bytes", event->module->id, event->module->image_size);
@@ -31,8 +30,6 @@ static void print_event(void *context, const tmr_event *event) {
         print_number("bytes", call->bytes);
         print_number("address", call->address);
         print_number("id", call->user_id);
-        if (tmr_launch_module(call, &module) == TMR_OK)
-            printf(" module=%u", module);
     }
     printf("\n");
 }
@@ -45,7 +42,7 @@ static void print_completion(void *context, const tmr_completion *done) {
 }
 
 static void module_event(CUpti_CallbackId event, uint32_t id) {
-    static const char image[] = "\177ELF\0.text._Z1kv\0.text._Z1kvv";
+    static const char image[] = "\177ELF";
     CUpti_ModuleResourceData module = {id, sizeof image, image};
     fake_module(event, &module);
 }
@@ -82,17 +79,16 @@ SCENARIO(launches) {
 
 TEST(a_launch_and_its_completion_say_what_and_where) {
     const struct run *run = RUN(launches);
-    assert_string_equal(
-        run->out,
-        "+[] module 5 of 30 bytes\n"
-        "+[region] cuLaunchKernel stream k() 2x3x4/64+128 id=18446744073709551615 module=5\n"
-        "+[region] module 6 of 30 bytes\n"
-        "+[region] cuLaunchKernelEx k() 7x1x1/32+0 id=1\n"
-        "-[region] module 5 of 30 bytes\n"
-        "+[region] cuLaunchKernel stream k() 2x3x4/64+128 module=6\n"
-        "+[region] cuGraphLaunch stream\n"
-        "done[region] 10 ns k() 1x1x1/1+0 id=18446744073709551615\n"
-        "done[region] 10 ns k() 1x1x1/1+0\n");
+    assert_string_equal(run->out,
+                        "+[] module 5 of 5 bytes\n"
+                        "+[region] cuLaunchKernel stream k() 2x3x4/64+128 id=18446744073709551615\n"
+                        "+[region] module 6 of 5 bytes\n"
+                        "+[region] cuLaunchKernelEx k() 7x1x1/32+0 id=1\n"
+                        "-[region] module 5 of 5 bytes\n"
+                        "+[region] cuLaunchKernel stream k() 2x3x4/64+128\n"
+                        "+[region] cuGraphLaunch stream\n"
+                        "done[region] 10 ns k() 1x1x1/1+0 id=18446744073709551615\n"
+                        "done[region] 10 ns k() 1x1x1/1+0\n");
     assert_int_equal(child_count(at(run->profile, "region")), 0);
 }
 

@@ -109,6 +109,16 @@ typedef struct tmr_completion {
     uint64_t start, end; /* nanoseconds of CLOCK_REALTIME; both 0 if they were not measured */
 } tmr_completion;
 
+/* How often warps were found at one instruction for one reason. The same may come again, with more.
+ * A sample does not say which launch it is of. */
+typedef struct tmr_gpu_sample {
+    size_t size;
+    uint32_t module_id;
+    uint64_t offset;    /* in the module's image */
+    const char *reason; /* as NVIDIA names it, such as "long_scoreboard"; it lasts for ever */
+    uint64_t count;
+} tmr_gpu_sample;
+
 /* ---- Subscribing ---- */
 
 /* Any callback may be NULL. */
@@ -130,6 +140,11 @@ typedef struct tmr_subscriber {
     void (*on_flush)(void *context);
 
     int gpu_is_optional; /* no warning if the GPU's events cannot be had */
+
+    /* Later, on any one thread at a time, and before `on_finish`. It must not call CUDA. Asking for
+     * this has the instructions of all kernels sampled, in the modules that are loaded from now on.
+     */
+    void (*on_sample)(void *context, const tmr_gpu_sample *sample);
 } tmr_subscriber;
 
 typedef struct tmr_subscription tmr_subscription;
@@ -152,9 +167,12 @@ TMR_API tmr_status tmr_user_id_push(uint64_t id) TMR_IF_DISABLED(TMR_OK);
 TMR_API tmr_status tmr_user_id_pop(uint64_t *id) TMR_IF_DISABLED(TMR_OK);
 
 /* The id of the loaded module that holds a launch's kernel. Ask on exit: a first launch may load
- * it. TMR_ABSENT for a graph, for a module loaded before any tool had subscribed to the GPU, and if
- * several modules of the context have a kernel of that name. */
+ * it. TMR_ABSENT for a graph, and for a module loaded before any tool had subscribed to the GPU. */
 TMR_API tmr_status tmr_launch_module(const tmr_gpu_call *call, uint32_t *module_id)
+    TMR_IF_DISABLED(TMR_ABSENT);
+
+/* In the same way, where the kernel's code begins in that module's image. */
+TMR_API tmr_status tmr_launch_offset(const tmr_gpu_call *call, uint64_t *offset)
     TMR_IF_DISABLED(TMR_ABSENT);
 
 #ifdef __cplusplus

@@ -12,7 +12,7 @@ struct log {
     void (*configure)(void);
 };
 
-extern const struct log kernel_log, library_log, timeline;
+extern const struct log kernel_log, library_log, timeline, image_files;
 
 /* NULL while the setting names no file. */
 const char *log_path(const char *setting);

@@ -2,6 +2,8 @@
 #include "cli/cli.h"
 #include "formats/exports/exports.h"
 #include "formats/html/html.h"
+#include "formats/html/sources.h"
+#include "profile/stalls.h"
 
 #include <string.h>
 
@@ -43,6 +45,9 @@ static int run(int count, char **files) {
     struct export export = {load_profile(files[0])};
     if (write == folded_write)
         export.metric = metric_for_stacks(export.profile);
+    if (write == write_page && profile_find_metric(export.profile, GPU_SAMPLES_METRIC))
+        need_memory(json_object_set_new(export.profile->description, "sources",
+                                        sources_describe(export.profile)) == 0);
     if (write == hatchet_write && !export.profile->threads)
         caution("%s has no trees of single threads, so time adds up all threads and processes",
                 input_name(files[0]));

@@ -15,13 +15,15 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *components, *metrics, *stacks, *mpi, *output, *trace, *quiet;
+static const char *components, *metrics, *stacks, *lines, *sweep, *mpi, *output, *trace, *quiet;
 
 static const struct flag flags[] = {
     {"components", 'c', "LIST", "what to measure; wall_clock and cupti_activity by default",
      &components},
     {"metrics", 'm', "LIST", "GPU counters: presets and Perfworks names", &metrics},
     {"stacks", 's', NULL, "also find the functions that run, wait and call the GPU", &stacks},
+    {"lines", 0, NULL, "also find the source lines in kernels, and what they wait for", &lines},
+    {"sweep", 0, NULL, "also try other numbers of blocks and threads for kernels", &sweep},
     {"mpi", 0, NULL, "also time MPI's calls, and merge the ranks into one profile", &mpi},
     {"output", 'o', "FILE", "the profile; tmr-PROGRAM-PID.json by default", &output},
     {"trace", 0, "FILE", "also write a timeline, for Perfetto", &trace},
@@ -74,8 +76,9 @@ static void choose_components(void) {
     if (components)
         set("TMR_COMPONENTS", components);
     const char *chosen = getenv("TMR_COMPONENTS");
-    const char *why_not =
-        metrics || (chosen && strcasestr(chosen, "cupti_")) ? gpu_missing() : NULL;
+    const char *why_not = metrics || lines || sweep || (chosen && strcasestr(chosen, "cupti_"))
+                              ? gpu_missing()
+                              : NULL;
     if (why_not)
         caution("nothing will be measured on the GPU: %s", why_not);
     chosen = set_default("TMR_COMPONENTS",
@@ -84,6 +87,10 @@ static void choose_components(void) {
         set("TMR_GPU_METRICS", metrics);
     if (metrics && !why_not && !word_is_listed(chosen, "cupti_pm_sampling"))
         add_component("cupti_perfworks");
+    if (lines && !why_not)
+        add_component("cupti_pc_sampling");
+    if (sweep && !why_not)
+        add_component("gpu_sweep");
     if (stacks)
         add_component("cpu_sampling");
     if (stacks && gpu_is_built_in())
@@ -164,6 +171,9 @@ static void check_for_launcher(const char *program) {
 }
 
 static int run(int count, char **program) {
+    if (sweep && (lines || metrics))
+        die("--sweep needs a run of its own, or %s would take in its trials",
+            lines ? "--lines" : "--metrics");
     check_for_launcher(program[0]);
     choose_components();
     const char *profile = output ? output : getenv("TMR_OUTPUT");

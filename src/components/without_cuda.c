@@ -16,7 +16,7 @@ const tmr_component cupti_perfworks_component = {.size = sizeof(tmr_component),
 const tmr_component cupti_pm_sampling_component = {.size = sizeof(tmr_component),
                                                    .name = "cupti_pm_sampling",
                                                    .init = init,
-                                                   .settings = sampling_settings};
+                                                   .settings = pm_sampling_settings};
 
 const tmr_component cuda_event_component = {
     .size = sizeof(tmr_component), .name = "cuda_event", .init = init};

@@ -25,6 +25,7 @@ struct setting {
     tmr_setting declared;
     _Atomic(const char *) given, text;
     _Atomic uint64_t number;
+    _Atomic bool is_given;
     _Atomic(struct setting *) next;
 };
 
@@ -108,6 +109,7 @@ static tmr_status assign(struct setting *setting, const char *value) {
     const char *given = intern_tidied(value);
     if (!given)
         return report_no_memory();
+    store_relaxed(&setting->is_given, *given != 0);
     if (!*given)
         given = setting->declared.default_value;
     struct setting_value reading = {0};
@@ -129,7 +131,7 @@ static void initialize(struct setting *setting) {
     /* A set-uid program must not load code or write files where its caller says. */
     const char *value = secure_getenv(setting->declared.name);
     if (!value || assign(setting, value) != TMR_OK)
-        (void)assign(setting, setting->declared.default_value);
+        (void)assign(setting, "");
 }
 
 /* ---- The table ---- */
@@ -239,6 +241,11 @@ uint64_t tmr_setting_number(const char *name) {
     process_prepare();
     const struct setting *setting = name ? find_named(name) : NULL;
     return setting ? load_relaxed(&setting->number) : 0;
+}
+
+bool setting_is_given(const char *name) {
+    const struct setting *setting = find_named(name);
+    return setting && load_relaxed(&setting->is_given);
 }
 
 const tmr_setting *settings_at(size_t index, const char **given) {

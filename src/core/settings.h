@@ -46,6 +46,9 @@ enum writer {
 /* As setting_text(), for a setting that has been declared. */
 const char *setting_path(const char *name, enum writer writer);
 
+/* False if it has its default only because nothing else was said. */
+bool setting_is_given(const char *name);
+
 /* Even while the process is quiet. */
 bool setting_names_file(const char *name);
 

@@ -2,6 +2,7 @@
 
 #include "formats/quantity.h"
 #include "profile/processes.h"
+#include "profile/stalls.h"
 #include "support/utf8.h"
 
 #include <math.h>
@@ -97,6 +98,13 @@ static const struct profile_metric *first_to_miss_laps(const tmr_profile *profil
     return first;
 }
 
+static bool is_stall_reason(const struct profile_metric *metric) {
+    for (size_t i = 0; i < STALL_REASONS; i++)
+        if (strcmp(metric->name, STALLS[i].metric) == 0)
+            return true;
+    return false;
+}
+
 struct column *columns_choose(const tmr_profile *profile, const tmr_profile_node *root, bool flat,
                               size_t *count) {
     struct column *columns = calloc(MOST_DERIVED_COLUMNS + profile->listed_count, sizeof *columns);
@@ -106,16 +114,19 @@ struct column *columns_choose(const tmr_profile *profile, const tmr_profile_node
     *count = (size_t)(add_wall_columns(columns + 1, profile, root, flat) - columns);
     const struct profile_metric *wall = profile_find_metric(profile, "wall_clock");
     const struct profile_metric *gpu_time = profile_find_metric(profile, "gpu_time");
+    const struct profile_metric *samples = profile_find_metric(profile, GPU_SAMPLES_METRIC);
     const struct profile_metric *misses_laps = first_to_miss_laps(profile, root);
     for (size_t i = 0; i < profile->listed_count; i++) {
         const struct profile_metric *metric = profile->metrics[i];
         if (misses_laps && misses_laps->number == i)
             columns[(*count)++] = (struct column){COLUMN_COVERED, "laps covered", .metric = metric};
         bool named = quantity_shows_unit(metric->unit) || strstr(metric->name, metric->unit);
-        if (metric != wall)
+        if (metric != wall && !(samples && is_stall_reason(metric)))
             columns[(*count)++] = (struct column){
                 COLUMN_STATISTIC, metric->name, named ? NULL : metric->unit, metric,
                 .statistic = metric->kind == TMR_GAUGE ? TMR_STAT_MEAN : TMR_STAT_SUM};
+        if (metric == samples)
+            columns[(*count)++] = (struct column){COLUMN_STALL, "mostly", .metric = metric};
         if (gpu_time && strcmp(metric->name, "gpu_bytes") == 0)
             columns[(*count)++] =
                 (struct column){COLUMN_BANDWIDTH, "bandwidth", .metric = metric, .time = gpu_time};
@@ -177,6 +188,21 @@ static void add_bandwidth(struct buffer *text, const struct value *bytes, const 
                      "bytes/s", unicode);
 }
 
+static void add_commonest_stall(struct buffer *text, const tmr_profile_node *node,
+                                const struct value *samples) {
+    const char *words = NULL;
+    double most = 0;
+    for (size_t i = 0; i < STALL_REASONS; i++) {
+        const struct value *value = value_named(node, STALLS[i].metric);
+        if (value_has(value, TMR_STAT_SUM) && value_at(value, TMR_STAT_SUM) > most) {
+            most = value_at(value, TMR_STAT_SUM);
+            words = STALLS[i].words;
+        }
+    }
+    if (words && value_has(samples, TMR_STAT_SUM) && value_at(samples, TMR_STAT_SUM) > 0)
+        buffer_format(text, "%s %3.0f%%", words, 100 * most / value_at(samples, TMR_STAT_SUM));
+}
+
 /* Over the processes if there are several, and otherwise over the threads; NaN for one. */
 static double value_imbalance(const struct value *value) {
     if (value_has(value, TMR_STAT_IMBALANCE) && value_at(value, TMR_STAT_PROCESSES) > 1)
@@ -204,6 +230,8 @@ void column_add_cell(struct buffer *text, const struct column *column, const tmr
         add_share(text, column, value, node->parent);
     if (column->type == COLUMN_BANDWIDTH)
         add_bandwidth(text, value, value_find(node, column->time), unicode);
+    if (column->type == COLUMN_STALL)
+        add_commonest_stall(text, node, value);
     if (column->type == COLUMN_COVERED && covers_some_laps(node, value))
         quantity_add_count(text, (uint64_t)value_at(value, TMR_STAT_COUNT));
     if (column->type == COLUMN_SELF_SHARE && value_has(value, TMR_STAT_SELF) &&

@@ -13,6 +13,7 @@ enum column_type {
     COLUMN_WHOLE_NUMBER,
     COLUMN_IMBALANCE,
     COLUMN_BANDWIDTH,
+    COLUMN_STALL,  /* the commonest reason, for the columns of all */
     COLUMN_COVERED /* how many of the laps the sums after it cover */
 };
 

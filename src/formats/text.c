@@ -5,6 +5,7 @@
 #include "formats/label.h"
 #include "formats/quantity.h"
 #include "formats/rows.h"
+#include "formats/sweep_advice.h"
 #include "profile/mpi_time.h"
 #include "profile/processes.h"
 #include "profile/view.h"
@@ -437,6 +438,12 @@ static void print_mpi(struct report *report) {
     print_late_rank(report);
 }
 
+static void print_sweep_advice(struct report *report) {
+    sweep_advice_add(new_cell(report), report->profile->root, report->unicode);
+    if (report->cell.length > 0)
+        (void)fprintf(report->stream, "\n%s", buffer_text(&report->cell));
+}
+
 static void print_footnote(struct report *report, bool *first, const char *text) {
     if (*first)
         end_line(report);
@@ -460,6 +467,8 @@ static void print_footnotes(struct report *report, const struct column *columns,
         {"distorted", "measuring has changed its time"},
         {"replayed", "some times are from the counters' own clock, and have no latency"},
         {"estimated", "some of its GPU numbers are from samples, or are approximate"},
+        {"lost_samples", "some samples of instructions were lost, which may have been its own"},
+        {"rounded", "its results vary from launch to launch, so shapes could differ by rounding"},
         {"unsampled", "CPU time of threads whose functions could not be seen"},
         {"multiplexed", "CPU counters took turns, so some are scaled up or missing"},
         {FLAG_BEFORE_RESET, "a lap began before the reset, and is timed from its start"}};
@@ -528,6 +537,7 @@ bool text_write(const tmr_profile *profile, FILE *stream, struct text_options op
         print_tables(&report, columns, count);
         if (!options.subtitle) /* which is of one thread */
             print_mpi(&report);
+        print_sweep_advice(&report);
         print_footnotes(&report, columns, count);
         if (options.diagnostics)
             print_diagnostics(&report);

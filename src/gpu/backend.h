@@ -2,12 +2,13 @@
  *
  * A back end has a folder of its own, such as gpu/cuda, and is listed in gpu/vendors. It keeps
  * gpu/state.h up to date, tells gpu/listeners.h of the program's calls, gpu/graph_nodes.h of
- * captures, and gpu/join.h of what the GPU ran. Nothing in this folder names a back end. */
+ * captures, gpu/modules.h of modules, and gpu/join.h of what the GPU ran. Nothing in this folder
+ * names a back end. */
 #ifndef TMR_GPU_BACKEND_H
 #define TMR_GPU_BACKEND_H
 
 #include "gpu/calls.h"
-#include "support/buffer.h"
+#include "gpu/image.h"
 
 /* What is known of an executable graph at its launch. */
 struct graph_facts {
@@ -29,8 +30,11 @@ struct gpu_backend {
     bool (*survives_fork)(void);
     void (*warn_if_never_started)(void);
 
-    /* Adds the name of each of the module's kernels, followed by a NUL. */
-    void (*list_kernels)(const tmr_module *module, struct buffer *names);
+    /* For gpu/modules.h. Reading lines changes the bytes. A handle is of the current context. */
+    const char *(*load_image_reader)(bool with_lines);
+    bool (*read_image)(const tmr_module *module, struct image *image);
+    void (*read_lines)(void *bytes, size_t size, struct line_table *table);
+    bool (*module_of_kernel)(void *handle, uint32_t *id);
 
     /* For the tracer. A flush hands over the records that are complete, without waiting for the
      * GPU. The finish waits a while, hands over all that is left, and stops recording. */
@@ -44,7 +48,11 @@ struct gpu_backend {
     struct graph_facts (*begin_graph)(const struct gpu_call *call);
     bool (*end_graph)(const struct gpu_call *call);
 
-    const struct rig_operations *rig; /* for sweeps */
+    /* For sweeps. */
+    const struct rig_operations *rig;
+    const struct repeat_operations *repeats;
+
+    const struct sampling_operations *sampling;
 };
 
 #endif

@@ -41,6 +41,7 @@ static void *trees[KEY_HANDLE + 1]; /* of claims, which never overlap, for each 
 static uint64_t in_use[MEMORY_PLACES];
 static _Atomic uint64_t peaks[MEMORY_PLACES];
 static _Atomic uint64_t claims_made;
+static _Atomic bool has_exports;
 
 /* ---- Claims. All of these need the lock. ---- */
 
@@ -226,6 +227,37 @@ void ledger_end_context(const void *context) {
     if (context)
         give_up(KEY_ADDRESS, (struct range){0, UINT64_MAX},
                 (struct selection){UINT64_MAX, context, .all_references = true});
+}
+
+/* ---- Listing ---- */
+
+struct listing {
+    const void *context;
+    unsigned place;
+    ledger_visitor *visit;
+    void *subject;
+};
+
+static void list_claim(const void *tree_node, VISIT order, void *wanted) {
+    const struct claim *claim = *(const struct claim *const *)tree_node;
+    const struct listing *listing = wanted;
+    const struct block *block = claim->block;
+    if ((order == postorder || order == leaf) &&
+        (block->context ? block->context == listing->context : block->place == listing->place))
+        listing->visit(listing->subject, claim->keys.first, claim->keys.end - claim->keys.first);
+}
+
+void ledger_visit(const void *context, unsigned device, ledger_visitor *visit, void *subject) {
+    HOLD_MUTEX(&lock);
+    twalk_r(trees[KEY_ADDRESS], list_claim, &(struct listing){context, device, visit, subject});
+}
+
+void ledger_note_export(void) {
+    has_exports = true;
+}
+
+bool ledger_has_exports(void) {
+    return has_exports;
 }
 
 /* ---- Peaks ---- */

@@ -40,6 +40,15 @@ void ledger_give_up(enum key_kind kind, uint64_t first, uint64_t count, uint64_t
 
 void ledger_end_context(const void *context);
 
+/* Visits the addresses of the context's own memory, and of that on its device which outlasts it.
+ * The visitor must not use the ledger. */
+typedef void ledger_visitor(void *subject, uint64_t address, uint64_t bytes);
+void ledger_visit(const void *context, unsigned device, ledger_visitor *visit, void *subject);
+
+/* Some memory has been offered to other processes. */
+void ledger_note_export(void);
+bool ledger_has_exports(void);
+
 /* The most bytes that have been in use in a place. It takes no lock. */
 uint64_t ledger_peak(unsigned place);
 

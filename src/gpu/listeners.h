@@ -3,9 +3,10 @@
 #define TMR_GPU_LISTENERS_H
 
 #include "gpu/calls.h"
+#include "gpu/samples.h"
 #include "support/compiler.h"
 
-/* Any hook may be NULL. They run on the thread that made the call. */
+/* Any hook may be NULL. Most run on the thread that made the call. */
 struct gpu_listener {
     int priority; /* lower is told first, of an exit too */
 
@@ -21,6 +22,10 @@ struct gpu_listener {
     void (*before_capture)(void);
     void (*before_context_ends)(void *context);
     void (*module)(const tmr_module *module, bool loaded);
+
+    /* On any one thread at a time, while instructions are sampled. */
+    void (*sampled)(const struct instruction_samples *samples);
+    void (*samples_lost)(void);
 
     /* At exit the driver goes before the components are finalized. This is the last chance to use
      * it, though the program's calls are still told of afterwards. */

@@ -56,7 +56,7 @@ static HOT void on_enter(const struct gpu_call *call) {
                               .window = timing.window,
                               .own = call->own,
                               .awaited = true,
-                              .may_have_no_record = timing.role == WITNESS,
+                              .may_have_no_record = timing.role == WITNESS || call->own,
                               .records_due = 1,
                               .size = launch->size};
     memset(launch + 1, 0, launch->size - sizeof *launch);

@@ -133,6 +133,13 @@ void *private_library_open(const char *path) {
     return open_library(path);
 }
 
+bool private_library_bind(const char *path, const struct private_function *wanted) {
+    void *library = private_library_open(path);
+    while (library && wanted->name && find_function(library, wanted->name, wanted->pointer))
+        wanted++;
+    return !wanted->name;
+}
+
 void private_free(void *memory) {
     free_in_namespace(memory);
 }

@@ -7,6 +7,8 @@
 #ifndef TMR_PRIVATE_LIBRARIES_H
 #define TMR_PRIVATE_LIBRARIES_H
 
+#include <stdbool.h>
+
 /* Each is NULL if all is well, and otherwise the loader's reason. */
 struct private_problems {
     const char *no_jansson, *no_hwloc;
@@ -18,6 +20,14 @@ const struct private_problems *private_libraries_load(void);
 
 /* One more library, for dlsym(); NULL if it cannot be loaded. Takes the dynamic loader's lock. */
 void *private_library_open(const char *path);
+
+/* The same, and fills in the pointers to its functions, from a list that ends with a NULL name.
+ * False if the library or one of them is missing. */
+struct private_function {
+    const char *name;
+    void *pointer;
+};
+bool private_library_bind(const char *path, const struct private_function *wanted);
 
 /* Before a thread calls such a library. */
 void private_libraries_ready_thread(void);

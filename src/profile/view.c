@@ -1,6 +1,7 @@
 #include "profile/view.h"
 
 #include "profile/merge.h"
+#include "profile/stalls.h"
 #include "storage/name.h"
 
 #include <fnmatch.h>
@@ -26,15 +27,33 @@ static double longest_time(const tmr_profile_node *node, tmr_statistic statistic
     return longest;
 }
 
+static double sum_of(const tmr_profile_node *node, const char *metric) {
+    const struct value *value = value_named(node, metric);
+    return value_has(value, TMR_STAT_SUM) ? value_at(value, TMR_STAT_SUM) : 0;
+}
+
+/* For a part of a kernel, which has samples but no time: its share of the kernel's. */
+static double time_by_samples(const tmr_profile_node *node) {
+    double samples = sum_of(node, GPU_SAMPLES_METRIC);
+    const tmr_profile_node *kernel = samples > 0 ? node->parent : NULL;
+    while (kernel && strcmp(kernel->kind, "kernel") != 0)
+        kernel = kernel->parent;
+    double all_samples = sum_of(kernel, GPU_SAMPLES_METRIC);
+    return all_samples > 0 ? sum_of(kernel, "gpu_time") * samples / all_samples : 0;
+}
+
 double node_weight(const tmr_profile_node *node) {
     if (strcmp(node->kind, "trial") == 0)
         return fmax(0, 1 / longest_time(node, TMR_STAT_MEAN));
     double longest = longest_time(node, TMR_STAT_SUM);
+    if (longest <= 0)
+        longest = time_by_samples(node);
     return longest > 0 ? longest : (double)node->laps;
 }
 
 bool node_is_of_call_path(const tmr_profile_node *node) {
-    return strcmp(node->kind, KIND_FUNCTION) == 0 || strcmp(node->kind, KIND_LINE) == 0;
+    return strcmp(node->kind, KIND_FUNCTION) == 0 || strcmp(node->kind, KIND_LINE) == 0 ||
+           strcmp(node->kind, "instruction") == 0;
 }
 
 bool node_has_signature(const tmr_profile_node *node) {
@@ -54,6 +73,9 @@ bool node_is_minor(const tmr_profile_node *node, const tmr_profile_node *root) {
     const tmr_profile_node *outermost = node;
     while (outermost->parent != root)
         outermost = outermost->parent;
+    if (sum_of(node, GPU_SAMPLES_METRIC) >
+        LEAST_SHARE_SHOWN * sum_of(outermost, GPU_SAMPLES_METRIC))
+        return false;
     for (const struct value *value = node->values; value; value = value->next) {
         const struct value *whole = value_find(outermost, value->metric);
         if (!is_time(value, TMR_STAT_SUM) || !value_has(whole, TMR_STAT_SUM))

@@ -13,6 +13,8 @@ struct arena {
 /* Cleared memory, or NULL. */
 void *arena_allocate(struct arena *arena, size_t size, size_t alignment);
 #define ARENA_NEW(arena, type) ((type *)arena_allocate(arena, sizeof(type), _Alignof(type)))
+#define ARENA_ARRAY(arena, type, count)                                                            \
+    ((type *)arena_allocate(arena, (count) * sizeof(type), _Alignof(type)))
 
 char *arena_copy_text(struct arena *arena, const char *text);
 void arena_release(struct arena *arena);

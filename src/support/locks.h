@@ -15,6 +15,7 @@ enum {
 enum lock {
     LOCK_SAMPLES,
     LOCK_CODE_FILES, /* not short: a large library takes most of a second to read */
+    LOCK_IMAGES,     /* nor is this: it is held while GPU code is read */
     LOCK_DEMANGLER,
     LOCK_FUNCTIONS,
     LOCK_CALL_TREE,

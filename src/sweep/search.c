@@ -1,157 +1,26 @@
 #include "sweep/search.h"
 
-#include "formats/label.h"
 #include "measure/stack.h"
-#include "support/clock.h"
-#include "support/progress.h"
 #include "sweep/results.h"
+#include "sweep/trials.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-#define DEFAULT_SECONDS 5.0
-#define CLOSE 1.05 /* to the best: a finalist */
-
-enum {
-    DEFAULT_REPEATS = 5,
-    MOST_REPEATS = 256,
-    MOST_FINALISTS = 8,
-    FINAL_ROUNDS = 15
-};
-
-struct search {
-    const tmr_sweep *sweep;
-    struct rig *rig;
-    struct rig_facts facts;
-    struct space space;
-    double deadline; /* in seconds */
-    struct trial *best;
-    tmr_launch_shape winner;
-    bool faulted;
-};
-
-static bool has_time(const struct search *search) {
-    return !search->faulted && (double)clock_now() / SECOND < search->deadline;
-}
-
-/* ---- Timing ---- */
-
-/* Leaves memory as it was. False, with the trial's status set, if it gave no time. */
-static bool launch(struct search *search, struct trial *trial, bool checks, double *milliseconds) {
-    const tmr_sweep *sweep = search->sweep;
-    trial->error = rigs()->time(search->rig, trial->shape, milliseconds, &search->faulted);
-    bool wrong = !trial->error && checks && sweep->check && !sweep->check(sweep->context);
-    search->faulted = search->faulted || !rigs()->restore(search->rig);
-    if (search->faulted || trial->error || wrong) {
-        trial->status = search->faulted ? TRIAL_FAULTED : wrong ? TRIAL_WRONG : TRIAL_FAILED;
-        trial->milliseconds = trial->spread = NAN;
-        return false;
-    }
-    return true;
-}
-
-static int ascending(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static void summarize(struct trial *trial, double *times, size_t count) {
-    qsort(times, count, sizeof *times, ascending);
-    trial->milliseconds = (times[(count - 1) / 2] + times[count / 2]) / 2;
-    trial->spread = count > 1 ? times[count - 1] - times[0] : NAN;
-}
-
-static void try(struct search *search, struct trial *trial) {
-    double best = search->best ? search->best->milliseconds : INFINITY;
-    double times[MOST_REPEATS];
-    trial->status = TRIAL_PRUNED;
-    if (space_rules_out(&search->space, trial, &search->facts, best) ||
-        !launch(search, trial, true, &times[0]))
-        return;
-    size_t repeats = search->sweep->repeats ? search->sweep->repeats : DEFAULT_REPEATS;
-    size_t count = 0;
-    double least = INFINITY;
-
-    /* The warm-up alone may be a hiccup, unless it is too slow even for that. */
-    bool hopeless = times[0] > HOPELESS * best + 10;
-    for (; !hopeless && count < repeats && count < MOST_REPEATS && (count == 0 || has_time(search));
-         count++) {
-        if (!launch(search, trial, false, &times[count]))
-            return;
-        least = fmin(least, times[count]);
-        hopeless = least > HOPELESS * best;
-    }
-    summarize(trial, times, count > 0 ? count : 1);
-    trial->status = hopeless ? TRIAL_PRUNED : TRIAL_OK;
-    if (!hopeless && trial->milliseconds < best)
-        search->best = trial;
-}
-
-/* ---- The final: among many, one wins by luck, so the best few take turns again ---- */
-
-static size_t choose_finalists(const struct search *search, struct trial **finalists) {
-    size_t count = 0;
-    for (struct trial *trial = search->space.trials;
-         trial < search->space.trials + search->space.count; trial++) {
-        if (trial->status != TRIAL_OK || trial->milliseconds > CLOSE * search->best->milliseconds)
-            continue;
-        size_t slowest = 0;
-        for (size_t i = 0; i < count; i++)
-            slowest = finalists[i]->milliseconds > finalists[slowest]->milliseconds ? i : slowest;
-        if (count < MOST_FINALISTS)
-            finalists[count++] = trial;
-        else if (trial->milliseconds < finalists[slowest]->milliseconds)
-            finalists[slowest] = trial;
-    }
-    return count;
-}
-
-static void hold_final(struct search *search) {
-    struct trial *finalists[MOST_FINALISTS];
-    double times[MOST_FINALISTS][FINAL_ROUNDS];
-    size_t count = search->best ? choose_finalists(search, finalists) : 0;
-    size_t rounds = 0;
-    for (; count > 1 && rounds < FINAL_ROUNDS && has_time(search); rounds++)
-        for (size_t i = 0; i < count && !search->faulted; i++)
-            if (finalists[i]->status == TRIAL_OK)
-                (void)launch(search, finalists[i], false, &times[i][rounds]);
-    for (size_t i = 0; i < count && rounds >= DEFAULT_REPEATS && !search->faulted; i++)
-        if (finalists[i]->status == TRIAL_OK)
-            summarize(finalists[i], times[i], rounds);
-    search->best = NULL;
-    for (struct trial *trial = search->space.trials;
-         trial < search->space.trials + search->space.count; trial++)
-        if (trial->status == TRIAL_OK &&
-            (!search->best || trial->milliseconds < search->best->milliseconds))
-            search->best = trial;
-}
-
-/* ---- The whole ---- */
-
+/* A launcher's first launch tells which kernel it is, and so how wide its blocks can be. */
 static void try_all(struct search *search) {
-    struct buffer what = {0};
-    buffer_add(&what, "sweeping ");
-    label_add(&what, search->sweep->label, false, 40);
-    struct progress progress = {buffer_text(&what)};
-    double seconds = search->sweep->seconds > 0 ? search->sweep->seconds : DEFAULT_SECONDS;
-    search->deadline = (double)clock_now() / SECOND + seconds;
-    for (size_t i = 0; i < search->space.count && (i == 0 || has_time(search)); i++) {
-        progress_show(&progress, i, search->space.count);
-        try(search, &search->space.trials[i]);
-        if (i == 0 && !search->faulted)
-            rigs()->learn_facts(search->rig, &search->facts);
-        if (i == 0 && !search->sweep->thread_counts)
-            space_drop_wider_than(&search->space, search->facts.most_threads);
-    }
-    search->deadline += seconds / 10;
-    hold_final(search);
-    progress_clear(&progress);
-    buffer_release(&what);
+    trials_begin(search);
+    if (search->space.count > 0)
+        trial_try(search, search->space.trials);
+    if (!search->faulted)
+        rigs()->learn_facts(search->rig, &search->facts);
+    if (!search->sweep->thread_counts)
+        space_narrow(&search->space,
+                     (struct space_limits){1, search->facts.most_threads, UINT64_MAX});
+    trials_finish(search);
 }
 
 /* Gives NULL, or why not. */
-static const char *run(struct search *search, tmr_node *node) {
+static const char *run(struct search *search, tmr_node *node, tmr_launch_shape *winner) {
     rigs()->learn_facts(search->rig, &search->facts);
     const char *why_not = rigs()->save(search->rig);
     if (why_not || !space_make(&search->space, search->sweep, &search->facts))
@@ -160,7 +29,7 @@ static const char *run(struct search *search, tmr_node *node) {
     results_record(node, search->sweep, &search->space, search->best);
     results_log(search->sweep, &search->space, search->rig, &search->facts);
     if (search->best)
-        search->winner = search->best->shape;
+        *winner = search->best->shape;
     free(search->space.trials);
     return search->best || search->faulted ? NULL : "no configuration worked";
 }
@@ -181,7 +50,7 @@ enum search_outcome search(const tmr_sweep *sweep, tmr_launch_shape *winner) {
     tmr_node *node = results_node(sweep);
     bool muted = tmr_mute() == TMR_OK;
     if ((search.rig = rigs()->open(sweep, &why_not))) {
-        why_not = run(&search, node);
+        why_not = run(&search, node, winner);
         rigs()->close(search.rig);
     }
     if (muted)
@@ -193,6 +62,5 @@ enum search_outcome search(const tmr_sweep *sweep, tmr_launch_shape *winner) {
                      sweep->label);
     if (why_not)
         return refuse(sweep, why_not);
-    *winner = search.winner;
     return search.faulted ? SEARCH_FAULTED : SEARCH_DONE;
 }

@@ -41,13 +41,16 @@ static double threads_in_all(tmr_launch_shape shape) {
     return (double)shape.blocks * shape.threads;
 }
 
-static void add(struct space *space, tmr_launch_shape shape, const struct rig_facts *facts) {
+static double distance_of(tmr_launch_shape shape, const struct rig_facts *facts) {
+    return fabs(log2((double)shape.threads / USUAL_THREADS)) +
+           fabs(log2(threads_in_all(shape) / facts->resident_threads / USUAL_WAVES));
+}
+
+static void add(struct space *space, tmr_launch_shape shape, double distance) {
     for (size_t i = 0; i < space->count; i++)
         if (space->trials[i].shape.blocks == shape.blocks &&
             space->trials[i].shape.threads == shape.threads)
             return;
-    double distance = fabs(log2((double)shape.threads / USUAL_THREADS)) +
-                      fabs(log2(threads_in_all(shape) / facts->resident_threads / USUAL_WAVES));
     space->trials[space->count++] =
         (struct trial){shape, .milliseconds = NAN, .spread = NAN, .distance = distance};
 }
@@ -72,24 +75,49 @@ bool space_make(struct space *space, const tmr_sweep *sweep, const struct rig_fa
     *space = (struct space){calloc(most, sizeof(struct trial))};
     if (!space->trials)
         return false;
-    if (!sweep->block_counts && !sweep->thread_counts) {
-        add(space, sweep_defaults(sweep), facts);
-        space->trials[0].distance = -1;
-    }
+    if (!sweep->block_counts && !sweep->thread_counts)
+        add(space, sweep_defaults(sweep), -1);
     for (; *threads; threads++)
         for (const uint32_t *blocks = block_counts_for(sweep, facts, *threads, block_list); *blocks;
-             blocks++)
-            add(space, (tmr_launch_shape){*blocks, *threads}, facts);
+             blocks++) {
+            tmr_launch_shape shape = {*blocks, *threads};
+            add(space, shape, distance_of(shape, facts));
+        }
     qsort(space->trials, space->count, sizeof *space->trials, likeliest_first);
     return true;
 }
 
-void space_drop_wider_than(struct space *space, uint32_t threads) {
-    size_t kept = 1;
-    for (size_t i = 1; i < space->count; i++)
-        if (space->trials[i].shape.threads <= threads)
+void space_narrow(struct space *space, struct space_limits limits) {
+    size_t kept = space->count > 0;
+    for (size_t i = 1; i < space->count; i++) {
+        tmr_launch_shape shape = space->trials[i].shape;
+        if (shape.threads >= limits.least_threads && shape.threads <= limits.most_threads &&
+            (uint64_t)shape.blocks * shape.threads <= limits.most_threads_in_all)
+            space->trials[kept++] = space->trials[i];
+    }
+    space->count = kept;
+}
+
+void space_drop_untried(struct space *space) {
+    size_t kept = 0;
+    for (size_t i = 0; i < space->count; i++)
+        if (space->trials[i].status != TRIAL_NOT_TRIED)
             space->trials[kept++] = space->trials[i];
     space->count = kept;
+}
+
+bool space_put_after_first(struct space *space, const tmr_launch_shape *shapes, size_t count) {
+    struct space ordered = {calloc(space->count + count, sizeof(struct trial))};
+    if (!ordered.trials)
+        return false;
+    add(&ordered, space->trials[0].shape, 0);
+    for (size_t i = 0; i < count; i++)
+        add(&ordered, shapes[i], 0);
+    for (size_t i = 1; i < space->count; i++)
+        add(&ordered, space->trials[i].shape, space->trials[i].distance);
+    free(space->trials);
+    *space = ordered;
+    return true;
 }
 
 /* One that leaves the device half empty gains nothing from fewer threads still, and one with many

@@ -2,12 +2,17 @@
 #ifndef TMR_SWEEP_SPACE_H
 #define TMR_SWEEP_SPACE_H
 
+#include "gpu/repeats.h"
 #include "gpu/rig.h"
 #include "gpu/vendors/vendors.h"
 
 /* NULL if there is no back end, and then no search is made. */
 static inline const struct rig_operations *rigs(void) {
     return gpu_backend() ? gpu_backend()->rig : NULL;
+}
+
+static inline const struct repeat_operations *repeats(void) {
+    return gpu_backend()->repeats;
 }
 
 static inline uint64_t sweep_blocks_to_cover(const tmr_sweep *sweep, uint32_t threads) {
@@ -45,8 +50,18 @@ struct space {
  * off the corners. False if memory runs out; free the trials. */
 bool space_make(struct space *space, const tmr_sweep *sweep, const struct rig_facts *facts);
 
-/* Keeps the first. */
-void space_drop_wider_than(struct space *space, uint32_t threads);
+struct space_limits {
+    uint32_t least_threads, most_threads; /* of a block */
+    uint64_t most_threads_in_all;
+};
+
+/* Keeps the first trial whatever its shape. */
+void space_narrow(struct space *space, struct space_limits limits);
+
+void space_drop_untried(struct space *space);
+
+/* Moves these shapes there, or adds them. False if memory runs out. */
+bool space_put_after_first(struct space *space, const tmr_launch_shape *shapes, size_t count);
 
 /* Whether a trial so far shows that this one would be far slower than the best. */
 bool space_rules_out(const struct space *space, const struct trial *trial,

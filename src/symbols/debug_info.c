@@ -2,7 +2,6 @@
 
 #include "private/libraries.h"
 #include "support/compiler.h"
-#include "support/loaded_code.h"
 #include "support/sorted.h"
 #include "support/words.h"
 
@@ -32,14 +31,8 @@ static struct { LIBDW_FUNCTIONS(LIBDW_POINTER) } dw;
 static bool is_loaded;
 
 void debug_info_init(void) {
-    const struct {
-        const char *name;
-        void *pointer;
-    } functions[] = {LIBDW_FUNCTIONS(LIBDW_ROW)};
-    void *library = private_library_open(TMR_LIBDW_FILE);
-    is_loaded = library != NULL;
-    for (size_t i = 0; is_loaded && i < COUNT_OF(functions); i++)
-        is_loaded = find_function(library, functions[i].name, functions[i].pointer);
+    const struct private_function functions[] = {LIBDW_FUNCTIONS(LIBDW_ROW){NULL}};
+    is_loaded = private_library_bind(TMR_LIBDW_FILE, functions);
 }
 
 const char *debug_info_why_not(void) {

@@ -19,7 +19,9 @@ struct origin {
 };
 
 static _Atomic(const struct publisher *) publisher;
-static _Atomic bool tracing;
+static _Atomic bool tracing, sampling;
+
+/* ---- Calls and modules ---- */
 
 static void on_call(const struct gpu_call *call) {
     bool launches = call->kind == CALL_KERNEL || call->kind == CALL_GRAPH;
@@ -36,24 +38,50 @@ static void on_call(const struct gpu_call *call) {
 }
 
 static void on_module(const tmr_module *module, bool loaded) {
-    if (loaded)
-        modules_add(gpu_backend(), module);
     publisher->event(&(tmr_event){sizeof(tmr_event), TMR_DOMAIN_MODULE,
                                   loaded ? TMR_PHASE_ENTER : TMR_PHASE_EXIT,
                                   tmr_locate_work(NULL, NULL), .module = module});
-    if (!loaded)
-        modules_remove(module);
 }
+
+/* ---- A launch's code ---- */
 
 tmr_status tmr_launch_module(const tmr_gpu_call *call, uint32_t *module_id) {
     if (!call || !module_id)
         return refuse_null(__func__);
-    uint32_t id = 0;
-    if (!call->kernel || !modules_find(call->context, call->kernel->mangled_name, &id))
-        return TMR_ABSENT;
-    *module_id = id;
-    return TMR_OK;
+    HOLD_MODULE(module, module_of_launch(call));
+    if (module)
+        *module_id = module->id;
+    return module ? TMR_OK : TMR_ABSENT;
 }
+
+tmr_status tmr_launch_offset(const tmr_gpu_call *call, uint64_t *offset) {
+    if (!call || !offset)
+        return refuse_null(__func__);
+    HOLD_MODULE(module, module_of_launch(call));
+    if (module)
+        *offset = image_find_function(&module->image, call->kernel->mangled_name)->offset;
+    return module ? TMR_OK : TMR_ABSENT;
+}
+
+/* ---- Samples ---- */
+
+static void cover_launch(const struct gpu_call *call) {
+    if (call->kind <= CALL_GRAPH && !call->own && publisher->is_wanted(SAMPLES))
+        (void)gpu_backend()->sampling->cover(call->context, tmr_locate_work(NULL, NULL));
+}
+
+static void on_samples(const struct instruction_samples *samples) {
+    for (size_t i = 0; i < samples->count && samples->module; i++)
+        publisher->sample(&(tmr_gpu_sample){sizeof(tmr_gpu_sample), samples->module->id,
+                                            samples->offset_in_image, samples->counts[i].cause,
+                                            samples->counts[i].samples});
+}
+
+static void on_samples_lost(void) {
+    warn("gpu_samples_lost", SAMPLES_LOST_MESSAGE);
+}
+
+/* ---- Completions ---- */
 
 static tmr_node *describe(const struct gpu_call *call, void *scratch) {
     struct origin *origin = scratch;
@@ -91,12 +119,16 @@ static void on_completed(const struct launch *launch, const void *scratch,
     });
 }
 
+/* ---- Start and finish ---- */
+
 static const char *listen(void) {
     /* First, so that a tool's callback is no part of what the others measure. */
     static struct gpu_listener listener = {INT_MIN, on_call, on_call, .module = on_module};
-    if (!gpu_attach())
-        gpu_listen(&listener);
-    return gpu_attach();
+    if (gpu_attach())
+        return gpu_attach();
+    (void)modules_keep(gpu_backend(), MODULES_FOR_LAUNCHES);
+    gpu_listen(&listener);
+    return NULL;
 }
 
 static const char *listen_and_trace(void) {
@@ -106,17 +138,37 @@ static const char *listen_and_trace(void) {
     return gpu_trace(&consumer);
 }
 
-const char *gpu_events_start(const struct publisher *to, bool with_completions) {
+static const char *listen_for_samples(void) {
+    /* After the counters, which get the hardware if both are asked for. */
+    static struct gpu_listener listener = {1, cover_launch, .sampled = on_samples,
+                                           .samples_lost = on_samples_lost};
+    const char *why_not = gpu_prepare_samples();
+    if (why_not || (why_not = modules_keep(gpu_backend(), MODULES_FOR_SAMPLES)))
+        return why_not;
+    gpu_listen(&listener);
+    sampling = true;
+    return NULL;
+}
+
+const char *gpu_events_start(const struct publisher *to, unsigned wanted) {
     publisher = to;
-    return when_gpu_starts("the tools' view of the GPU",
-                           with_completions ? listen_and_trace : listen);
+    const char *why_not = when_gpu_starts("the tools' view of the GPU",
+                                          wanted & COMPLETIONS ? listen_and_trace : listen);
+    return !why_not && (wanted & SAMPLES)
+               ? when_gpu_starts("the tools' view of GPU samples", listen_for_samples)
+               : why_not;
 }
 
 void gpu_events_flush(void) {
-    tracer_flush();
+    if (sampling)
+        gpu_backend()->sampling->fetch();
+    if (tracing && publisher->is_wanted(COMPLETIONS))
+        tracer_flush();
 }
 
 void gpu_events_finish(void) {
+    if (sampling)
+        gpu_backend()->sampling->stop(true);
     if (tracing && gpu_is_usable())
         tracer_finish();
 }

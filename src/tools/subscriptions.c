@@ -84,7 +84,16 @@ static void publish_completion(const tmr_completion *completion) {
             subscription->subscriber.on_completion(subscription->subscriber.context, completion);
 }
 
-static const struct publisher publisher = {subscribers_want, publish_event, publish_completion};
+static void publish_sample(const tmr_gpu_sample *sample) {
+    size_t slot = 0;
+    for (tmr_subscription *subscription; (subscription = begin_next(&slot));
+         end_callback(subscription))
+        if (subscription->subscriber.on_sample)
+            subscription->subscriber.on_sample(subscription->subscriber.context, sample);
+}
+
+static const struct publisher publisher = {subscribers_want, publish_event, publish_completion,
+                                           publish_sample};
 
 /* ---- Regions and diagnostics ---- */
 
@@ -112,8 +121,9 @@ static void on_problem(tmr_node *node, tmr_severity severity, const char *code,
 
 static unsigned wants_of(const tmr_subscriber *subscriber) {
     unsigned domains =
-        (subscriber->enter_domains | subscriber->exit_domains) & ~(unsigned)COMPLETIONS;
-    return (subscriber->on_event ? domains : 0) | (subscriber->on_completion ? COMPLETIONS : 0);
+        (subscriber->enter_domains | subscriber->exit_domains) & ~(unsigned)(COMPLETIONS | SAMPLES);
+    return (subscriber->on_event ? domains : 0) | (subscriber->on_completion ? COMPLETIONS : 0) |
+           (subscriber->on_sample ? SAMPLES : 0);
 }
 
 /* Needs the lock. */
@@ -169,8 +179,7 @@ tmr_status tmr_unsubscribe(tmr_subscription *subscription) {
 /* ---- Start and finish ---- */
 
 static void flush(void *context) {
-    if (subscribers_want(COMPLETIONS))
-        gpu_events_flush();
+    gpu_events_flush();
     size_t slot = 0;
     for (tmr_subscription *subscription; (subscription = begin_next(&slot));
          end_callback(subscription))
@@ -242,11 +251,12 @@ tmr_status tmr_subscribe(const tmr_subscriber *subscriber, tmr_subscription **su
     keep_loaded((code_address)copy.on_completion);
     keep_loaded((code_address)copy.on_finish);
     keep_loaded((code_address)copy.on_flush);
+    keep_loaded((code_address)copy.on_sample);
 
     tmr_status status = add(&copy, &added);
     const char *why_not = NULL;
-    if (status == TMR_OK && (wants_of(&copy) & (GPU_DOMAINS | COMPLETIONS)))
-        why_not = gpu_events_start(&publisher, copy.on_completion != NULL);
+    if (status == TMR_OK && (wants_of(&copy) & (GPU_DOMAINS | COMPLETIONS | SAMPLES)))
+        why_not = gpu_events_start(&publisher, wants_of(&copy));
     if (why_not && !copy.gpu_is_optional)
         warn("gpu_events_unavailable", "tools get no GPU events: %s", why_not);
     if (subscription)

@@ -129,6 +129,54 @@ class ReportTest(unittest.TestCase):
         ).click().perform()
         return self.texts("#crumbs button")
 
+    def show_samples(self, *places, began="2999-01-01T00:00:00Z"):
+        counted = {"unit": "", "kind": "exclusive"}
+        total = {"gpu_samples": {"sum": 100}, "stall_memory": {"sum": 60}}
+        self.show(
+            node("slow", *places, kind="kernel", gpu_time=MS, **total),
+            metrics=METRICS | {"gpu_samples": counted, "stall_memory": counted},
+            process={"command": ["./app"], "began": began},
+        )
+
+    def sampled_line(self, path, line, samples):
+        counts = {"gpu_samples": {"sum": samples}, "stall_memory": {"sum": samples}}
+        where = {"file": str(path), "line": line}
+        return node(f"k.cu:{line}", kind="line", attributes=where, **counts)
+
+    def test_a_kernels_source_shows_around_its_hot_lines_however_it_was_saved(self):
+        lines = [f"</script><b>é {number}" for number in range(1, 41)]
+        path = self.folder / "k.cu"
+        for start, end in ("", "\n"), ("\ufeff", "\r\n"):
+            path.write_bytes((start + end.join(lines)).encode())
+            self.show_samples(
+                self.sampled_line(path, 2, 75), self.sampled_line(path, 40, 25)
+            )
+            self.assertEqual(self.texts("#sources .text"), lines[:7] + lines[34:])
+            self.assertEqual(self.texts("#sources small"), [""])
+        self.assertEqual(
+            self.texts("#sources .sampled td")[:3],
+            ["75.0%", "waiting for memory 100%", "2"],
+        )
+        self.assertEqual(self.texts("#source-stalls"), ["waiting for memory 60%"])
+        self.assertNotIn("é 20", self.browser.page_source)
+
+    def test_source_that_is_missing_or_newer_than_the_run_is_called_that(self):
+        newer, pipe = self.folder / "newer.cu", self.folder / "pipe.cu"
+        newer.write_text("one\n")
+        os.mkfifo(pipe)
+        offset = {"attributes": {"offset": 16}, "gpu_samples": {"sum": 1}}
+        self.show_samples(
+            self.sampled_line(self.folder / "gone.cu", 7, 50),
+            self.sampled_line(newer, 1, 30),
+            self.sampled_line(pipe, 1, 19),
+            node("+0x0010", kind="instruction", **offset),
+            began="2001-01-01T00:00:00Z",
+        )
+        remarks = ["No such file", "since the run began", "no file of", "-lineinfo"]
+        for shown, remark in zip(self.texts("#sources small"), remarks, strict=True):
+            self.assertIn(remark, shown)
+        self.assertEqual(self.texts("#sources .place"), ["7", "1", "1", "+0x0010"])
+
     def test_zoom_with_children_that_exceed_their_parent(self):
         self.show(solver())
         pixels = "return document.querySelector('canvas').toDataURL()"

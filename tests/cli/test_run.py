@@ -29,6 +29,10 @@ class Run(CommandTest):
             out, _ = process.communicate(timeout=60)
         return process.returncode, out
 
+    def test_a_sweep_is_refused_beside_what_would_measure_its_trials(self):
+        for other in ["--lines"], ["--metrics", "memory"]:
+            self.assertIn(other[0], self.refused("run", "--sweep", *other, "true"))
+
     def test_arguments_streams_and_status_pass_through(self):
         result = self.run_program(
             "sh", "-c", 'cat; echo "$1"; exit 5', "sh", "-o  x", stdin="in\n", status=5

@@ -90,23 +90,30 @@ CUresult cuCtxGetCurrent(CUcontext *pctx) {
 CUptiResult cuptiCheckpointSave(void *checkpoint), cuptiCheckpointRestore(void *checkpoint),
     cuptiCheckpointFree(void *checkpoint);
 
+struct copy {
+    int memory;
+    struct fake_heap heap;
+};
+
 /* The real struct's last member is for the library. */
-static int **copy_in(void *checkpoint) {
-    return (int **)checkpoint + 5;
+static struct copy **copy_in(void *checkpoint) {
+    return (struct copy **)checkpoint + 5;
 }
 
 CUptiResult cuptiCheckpointSave(void *checkpoint) {
     if (fake.cannot_save)
         return CUPTI_ERROR_OUT_OF_MEMORY;
-    int *copy = malloc(sizeof *copy);
+    struct copy *copy = malloc(sizeof *copy);
     CHECK(copy);
-    *copy = fake.memory;
+    copy->memory = fake.memory;
+    copy->heap = fake_heap;
     *copy_in(checkpoint) = copy;
     return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiCheckpointRestore(void *checkpoint) {
-    fake.memory = **copy_in(checkpoint);
+    fake.memory = (*copy_in(checkpoint))->memory;
+    fake_heap = (*copy_in(checkpoint))->heap;
     return CUPTI_SUCCESS;
 }
 

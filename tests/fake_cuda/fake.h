@@ -24,6 +24,14 @@ extern struct fake {
     double milliseconds; /* the events' clock; cuLaunchKernel is fastest with 64 blocks of 128 */
     _Atomic int memory;  /* each launch adds 1, and a checkpoint restores it */
 
+    uint32_t cupti_version; /* 0 for that of the headers */
+    bool hides_module_ids;  /* the driver's record of a module is laid out otherwise */
+    _Atomic bool holds_samples, samples_overflow; /* the first: until sampling is disabled */
+
+    /* In place of what cuLaunchKernel does otherwise; 0 for a variable that does not exist. */
+    CUresult (*run_kernel)(unsigned blocks, unsigned threads);
+    CUdeviceptr (*find_variable)(const char *name, size_t *bytes);
+
     /* What tmr did. */
     _Atomic bool serializes, traces_kernels;
     bool subscribed;
@@ -57,6 +65,26 @@ void fake_end_context(void);
 #define FAKE_DEVICE_1 (3 * FAKE_PINNED)
 
 void fake_module(CUpti_CallbackId event, CUpti_ModuleResourceData *module);
+
+/* Modules with a cubin of specimens.cu, which CMakeLists.txt names. Ids start at 1. */
+void fake_load(uint32_t id, const char *cubin);
+void fake_unload(uint32_t id);
+const void *fake_image_of(uint32_t id, size_t *size);
+CUfunction fake_handle(uint32_t id, const char *symbol);
+
+/* Queues samples of an instruction, if their reason is being sampled. */
+void fake_stall(uint32_t module, const char *function, uint64_t offset, const char *reason,
+                uint32_t count);
+
+/* The memory at FAKE_DEVICE_0, which a checkpoint restores. */
+extern struct fake_heap {
+    float numbers[20000];
+    int counter;
+    int32_t environment[12];
+} fake_heap;
+
+/* What tmr's own kernel does, with another hash. */
+void fake_digest(void **arguments);
 
 /* Queues a record for the next flush. */
 void fake_record(const void *record, size_t size);

@@ -79,6 +79,14 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                         void **extra) {
     uint32_t correlation =
         fake_call("cuLaunchKernel", &(cuLaunchKernel_params){f}, (const char *)f);
+    if (strcmp((const char *)f, "tmr_digest") == 0) {
+        fake_digest(kernelParams);
+        return CUDA_SUCCESS;
+    }
+    if (fake.run_kernel) {
+        CHECK(!fake.traces_kernels);
+        return fake.run_kernel(gridDimX, blockDimX);
+    }
     CUpti_ActivityKernel9 kernel = fake_kernel(correlation, (const char *)f, 10);
     fake_record(&kernel, sizeof kernel);
     fake.milliseconds += 1 + fabs(log2(gridDimX / 64.0)) + fabs(log2(blockDimX / 128.0));

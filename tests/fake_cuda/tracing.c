@@ -64,7 +64,8 @@ static const char *const functions[] = {"cuLaunchKernel",
                                         "cuMemMap",
                                         "cuMemUnmap",
                                         "cuArray3DCreate_v2",
-                                        "cuArrayDestroy"};
+                                        "cuArrayDestroy",
+                                        "cuIpcGetMemHandle"};
 
 enum {
     FUNCTIONS = sizeof functions / sizeof functions[0],
@@ -85,7 +86,7 @@ static size_t queued, capacity;
 /* ---- Callbacks ---- */
 
 CUptiResult cuptiGetVersion(uint32_t *version) {
-    *version = CUPTI_API_VERSION;
+    *version = fake.cupti_version ? fake.cupti_version : CUPTI_API_VERSION;
     return CUPTI_SUCCESS;
 }
 
@@ -153,10 +154,11 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscrib
 }
 
 void fake_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
+    bool was_in_callback = fake_in_callback;
     fake_in_callback = true;
     if (enabled[domain][id])
         tmr_callback(NULL, domain, id, data);
-    fake_in_callback = false;
+    fake_in_callback = was_in_callback;
 }
 
 static void *as_handle(uintptr_t number) {
@@ -183,10 +185,10 @@ _Thread_local uint32_t fake_current_correlation;
 
 void fake_enter(const char *function, uint32_t correlation, const void *params,
                 const char *symbol) {
-    current_symbol = symbol;
     fake_current_correlation = correlation;
     call((CUpti_CallbackData){CUPTI_API_ENTER, function, params, NULL, symbol,
                               .correlationId = correlation});
+    current_symbol = symbol; /* only now, as the callback may have made calls itself */
 }
 
 void fake_exit(const char *function, uint32_t correlation, const void *params, CUresult result) {

@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 #include <tmr/tool.h>
+#include <unistd.h>
 
 static uint32_t last_module;
 
@@ -77,4 +78,35 @@ TEST(the_example_tool_works_beside_tracing_and_counters) {
         15);
     assert_contains(run->out, "\n25 kernels ran for");
     assert_laps(run->profile, "outer/traced/scale(float*, float)", 15);
+}
+
+void launch_first_namesake(), launch_second_namesake();
+
+static void print_module(void *, const tmr_event *event) {
+    uint32_t module = 0;
+    uint64_t offset = 0;
+    CHECK(tmr_launch_module(event->call, &module) == TMR_OK);
+    CHECK(tmr_launch_offset(event->call, &offset) == TMR_OK && offset > 0);
+    printf("%s %d-%u.cubin\n", event->call->kernel->name, getpid(), module);
+}
+
+SCENARIO(namesakes) {
+    tmr_subscriber tool = {sizeof tool, nullptr, 0, TMR_DOMAIN_LAUNCH, print_module};
+    CHECK(tmr_subscribe(&tool, nullptr) == TMR_OK);
+    launch_first_namesake();
+    launch_second_namesake();
+    launch_first_namesake();
+}
+
+TEST(kernels_of_one_name_lead_to_their_own_modules_whose_images_are_saved) {
+    for (const char *loading : {"CUDA_MODULE_LOADING=LAZY", "CUDA_MODULE_LOADING=EAGER"}) {
+        char files[3][64];
+        assert_int_equal(sscanf(RUN(namesakes, loading, "TMR_GPU_IMAGES=images")->out,
+                                "namesake() %63s namesake() %63s namesake() %63s", files[0],
+                                files[1], files[2]),
+                         3);
+        assert_string_not_equal(files[0], files[1]);
+        assert_string_equal(files[0], files[2]);
+        assert_contains(read_text(text_of("images/%s", files[1])), "\177ELF");
+    }
 }

@@ -1,10 +1,9 @@
 #include "components/cupti_perfworks/options.h"
 
 #include "components/gpu_settings.h"
-#include "support/words.h"
+#include "gpu/kernel_filter.h"
 
-#include <fnmatch.h>
-#include <stdio.h>
+#include <string.h>
 
 struct options options;
 
@@ -14,24 +13,14 @@ void options_read(void) {
     options.restores = tmr_setting_number("TMR_GPU_RESTORE");
     options.replay_limit = tmr_setting_number("TMR_GPU_REPLAY_LIMIT");
     options.pass_depth = tmr_setting_number("TMR_GPU_PASS_DEPTH");
-    options.kernels = tmr_setting_get("TMR_GPU_KERNELS");
-    options.skipped_kernels = tmr_setting_get("TMR_GPU_SKIP_KERNELS");
+    options.kernels = tmr_setting_get(KERNELS_SETTING);
+    options.skipped_kernels = tmr_setting_get(SKIP_KERNELS_SETTING);
     options.metric_list = tmr_setting_get(METRICS_SETTING);
     metric_set_parse(&options.metrics, options.metric_list,
                      options.replays_kernels ? PART_DURATION : 0);
 }
 
-static bool is_listed(const char *list, const tmr_kernel *kernel) {
-    for (struct word part; word_next(&list, ",;", &part);) {
-        char pattern[512];
-        (void)snprintf(pattern, sizeof pattern, "*%.*s*", (int)part.length, part.text);
-        if (fnmatch(pattern, kernel->name, FNM_CASEFOLD) == 0 ||
-            fnmatch(pattern, kernel->mangled_name, FNM_CASEFOLD) == 0)
-            return true;
-    }
-    return false;
-}
-
 bool options_choose_kernel(const tmr_kernel *kernel) {
-    return is_listed(options.kernels, kernel) && !is_listed(options.skipped_kernels, kernel);
+    return kernel_is_listed(options.kernels, kernel) &&
+           !kernel_is_listed(options.skipped_kernels, kernel);
 }

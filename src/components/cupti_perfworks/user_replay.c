@@ -71,8 +71,15 @@ void user_replay_after_call(const struct gpu_call *call) {
         objection = "it makes too many allocations";
 }
 
+static bool may_have_variables(const tmr_module *module) {
+    struct image image;
+    bool may_have = !cubin_read(module, &image) || image_has_variables(&image);
+    arena_release(&image.arena);
+    return may_have;
+}
+
 void user_replay_on_module(const tmr_module *module, bool loaded) {
-    if (saved_context && loaded && cubin_has_variables(module->image, module->image_size))
+    if (saved_context && loaded && may_have_variables(module))
         objection = "it loaded a module that has __device__ variables, as only a first lap does";
 }
 

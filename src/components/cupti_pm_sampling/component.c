@@ -126,7 +126,7 @@ static const char *listen(void) {
 
 static tmr_status init(void *context, const char **why_not) {
     metric_set_parse(&metrics, tmr_setting_get(METRICS_SETTING), 0);
-    devices_configure(&metrics, interval = tmr_setting_number(INTERVAL_SETTING));
+    devices_configure(&metrics, interval = tmr_setting_number(SAMPLE_INTERVAL_SETTING));
     if (metrics.count == 0)
         *why_not = METRICS_SETTING " names no metric";
     else if (metrics.parts & PART_FLOPS)
@@ -162,6 +162,6 @@ const tmr_component cupti_pm_sampling_component = {
     .flush = flush,
     .reset = reset,
     .finalize = finalize,
-    .settings = sampling_settings,
+    .settings = pm_sampling_settings,
     .survives_fork = gpu_survives_fork,
 };

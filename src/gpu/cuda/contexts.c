@@ -134,9 +134,11 @@ bool context_wait(CUcontext context) {
     return wait_for(context, clock_now() + GPU_PATIENCE);
 }
 
-void contexts_wait(void) {
+bool contexts_wait(void) {
+    bool all_ended = true;
     uint64_t deadline = clock_now() + GPU_PATIENCE;
     size_t cursor = 0;
     for (CUcontext context; (context = contexts_next(&cursor));)
-        wait_for(context, deadline);
+        all_ended &= wait_for(context, deadline);
+    return all_ended;
 }

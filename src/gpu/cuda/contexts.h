@@ -41,6 +41,6 @@ void context_drain(CUcontext context);
 
 /* These wait for the work queued so far, but give up on a kernel that never ends: false then. */
 bool context_wait(CUcontext context);
-void contexts_wait(void);
+bool contexts_wait(void);
 
 #endif

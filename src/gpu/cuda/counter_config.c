@@ -49,8 +49,8 @@ const char *counters_advice(CUptiResult result) {
         return "this user may not read GPU counters; run as root, or have the nvidia module loaded "
                "with NVreg_RestrictProfilingToAdminUsers=0";
     case CUPTI_ERROR_HARDWARE_BUSY:
-        return "the counters are busy; use only one of cupti_perfworks and cupti_pm_sampling, and "
-               "if DCGM has them, run dcgmi profile --pause";
+        return "the counters are busy; use only one of cupti_perfworks, cupti_pm_sampling and "
+               "cupti_pc_sampling, and if DCGM has them, run dcgmi profile --pause";
     case CUPTI_ERROR_OUT_OF_MEMORY:
         return "memory ran out; ask for fewer metrics";
     default:

@@ -1,145 +1,132 @@
 #include "gpu/cuda/cubin.h"
 
-#include "support/compiler.h"
+#include "gpu/cuda/cubin_elf.h"
+#include "private/libraries.h"
+#include "support/locks.h"
+#include "support/words.h"
 
-#include <elf.h>
-#include <stdlib.h>
-#include <string.h>
+#define LIBELF_ROW(name) {#name, &libelf.name},
 
-struct cubin {
-    const char *bytes;
-    size_t size;
-    Elf64_Ehdr header;
+enum {
+    KERNEL_MARK = 0x10 /* in a symbol's st_other */
 };
 
-/* What lies outside the image reads as zeros. */
-static void read_at(const struct cubin *cubin, size_t offset, void *to, size_t size) {
-    memset(to, 0, size);
-    if (offset <= cubin->size && size <= cubin->size - offset)
-        memcpy(to, cubin->bytes + offset, size);
+struct libelf libelf;
+static bool is_loaded;
+
+static void load(void) {
+    const struct private_function functions[] = {LIBELF_FUNCTIONS(LIBELF_ROW){NULL}};
+    is_loaded = private_library_bind(TMR_LIBELF_FILE, functions) &&
+                libelf.elf_version(EV_CURRENT) != EV_NONE;
 }
 
-static bool cubin_open(struct cubin *cubin, const void *image, size_t size) {
-    *cubin = (struct cubin){image, image ? size : 0};
-    read_at(cubin, 0, &cubin->header, sizeof cubin->header);
-    return memcmp(cubin->header.e_ident, ELFMAG, SELFMAG) == 0;
+const char *cubin_load_reader(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&once, load);
+    return is_loaded ? NULL : "cannot load " TMR_LIBELF_FILE "; install elfutils' libelf";
 }
 
-static Elf64_Shdr section_at(const struct cubin *cubin, size_t index) {
-    Elf64_Shdr section;
-    size_t offset = cubin->header.e_shoff + index * sizeof section;
-    read_at(cubin, index < cubin->header.e_shnum ? offset : SIZE_MAX, &section, sizeof section);
-    return section;
+/* ---- Sections ---- */
+
+Elf *cubin_open(const void *bytes, size_t size) {
+    private_libraries_ready_thread();
+    return is_loaded && bytes ? libelf.elf_memory((char *)bytes, size) : NULL;
 }
 
-/* From a section of strings. Empty if it does not end inside the image. */
-static const char *name_at(const struct cubin *cubin, size_t table, size_t name) {
-    size_t offset = section_at(cubin, table).sh_offset + name;
-    bool ends = offset < cubin->size && memchr(cubin->bytes + offset, '\0', cubin->size - offset);
-    return ends ? cubin->bytes + offset : "";
+static const char *name_of(Elf *cubin, const Elf64_Shdr *header) {
+    size_t names = 0;
+    const char *name = header && libelf.elf_getshdrstrndx(cubin, &names) == 0
+                           ? libelf.elf_strptr(cubin, names, header->sh_name)
+                           : NULL;
+    return name ? name : "";
 }
 
-static bool name_begins(const struct cubin *cubin, size_t table, size_t name, const char *prefix) {
-    return strncmp(name_at(cubin, table, name), prefix, strlen(prefix)) == 0;
+struct section cubin_section(Elf *cubin, const char *name, size_t item_size) {
+    for (Elf_Scn *each = NULL; (each = libelf.elf_nextscn(cubin, each));) {
+        const Elf64_Shdr *header = libelf.elf64_getshdr(each);
+        const Elf_Data *data =
+            strcmp(name_of(cubin, header), name) == 0 ? libelf.elf_getdata(each, NULL) : NULL;
+        if (data && data->d_buf)
+            return (struct section){header, data->d_buf, data->d_size / item_size};
+    }
+    return (struct section){0};
 }
 
-/* ---- Variables ---- */
+static const Elf64_Shdr *home_of(Elf *cubin, const Elf64_Sym *symbol) {
+    return symbol->st_shndx == SHN_UNDEF
+               ? NULL
+               : libelf.elf64_getshdr(libelf.elf_getscn(cubin, symbol->st_shndx));
+}
+
+uint64_t cubin_offset_of(Elf *cubin, const Elf64_Sym *symbol) {
+    const Elf64_Shdr *home = home_of(cubin, symbol);
+    return home ? home->sh_offset + symbol->st_value : 0;
+}
+
+/* ---- Symbols ---- */
 
 /* The compiler puts the math library's tables and string constants beside the variables. */
-static bool is_variable(const struct cubin *cubin, size_t names, const Elf64_Sym *symbol) {
-    static const char *const constants[] = {"__cudart_", "$str", "__unnamed"};
-    for (size_t i = 0; i < COUNT_OF(constants); i++)
-        if (name_begins(cubin, names, symbol->st_name, constants[i]))
-            return false;
+static bool is_variable(Elf *cubin, const Elf64_Sym *symbol, const char *name) {
     return symbol->st_size > 0 &&
-           name_begins(cubin, cubin->header.e_shstrndx, section_at(cubin, symbol->st_shndx).sh_name,
-                       ".nv.global");
+           text_begins(name_of(cubin, home_of(cubin, symbol)), ".nv.global") &&
+           !text_begins(name, "__cudart_") && !text_begins(name, "$str") &&
+           !text_begins(name, "__unnamed");
 }
 
-bool cubin_has_variables(const void *image, size_t size) {
-    struct cubin cubin;
-    if (!cubin_open(&cubin, image, size))
-        return true;
-    for (size_t i = 0; i < cubin.header.e_shnum; i++) {
-        Elf64_Shdr table = section_at(&cubin, i);
-        Elf64_Sym symbol;
-        for (size_t at = 0; table.sh_type == SHT_SYMTAB && at < table.sh_size && at < size;
-             at += sizeof symbol) {
-            read_at(&cubin, table.sh_offset + at, &symbol, sizeof symbol);
-            if (is_variable(&cubin, table.sh_link, &symbol))
-                return true;
-        }
+static struct image_symbol describe(Elf *cubin, const Elf64_Sym *symbol, const char *name) {
+    if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+        return (struct image_symbol){
+            name, symbol->st_other & KERNEL_MARK ? SYMBOL_KERNEL : SYMBOL_FUNCTION,
+            cubin_offset_of(cubin, symbol)};
+    return is_variable(cubin, symbol, name) ? (struct image_symbol){name, SYMBOL_VARIABLE}
+                                            : (struct image_symbol){"", SYMBOL_OTHER};
+}
+
+static bool read_symbols(Elf *cubin, struct image *image) {
+    struct section table = cubin_section(cubin, ".symtab", sizeof(Elf64_Sym));
+    const Elf64_Sym *symbols = table.items;
+    if (!symbols ||
+        !(image->symbols = ARENA_ARRAY(&image->arena, struct image_symbol, table.count)))
+        return false;
+    for (size_t i = 0; i < table.count; i++) {
+        const char *name = libelf.elf_strptr(cubin, table.header->sh_link, symbols[i].st_name);
+        struct image_symbol *symbol = &image->symbols[i];
+        *symbol = describe(cubin, &symbols[i], name ? name : "");
+        if (*symbol->name && !(symbol->name = arena_copy_text(&image->arena, symbol->name)))
+            return false;
     }
-    return false;
+    image->symbol_count = table.count;
+    return true;
 }
 
-/* ---- Functions that launch work ---- */
+/* ---- Calls ---- */
 
-/* The section .nv.callgraph lists which function calls which, as places in the symbol table. Parts
- * on other matters follow, each after a pair whose callee is one less than the last. */
-struct call {
-    uint32_t caller, callee;
-};
-
-#define CALL_GRAPH_SECTION (SHT_LOPROC + 1)
+/* The section lists pairs of symbols. Lists on other matters follow, after this callee. */
 #define END_OF_CALLS (UINT32_MAX - 1)
 
-static const char *symbol_name(const struct cubin *cubin, const Elf64_Shdr *symbols, size_t index) {
-    Elf64_Sym symbol;
-    read_at(cubin, symbols->sh_offset + index * sizeof symbol, &symbol, sizeof symbol);
-    return name_at(cubin, symbols->sh_link, symbol.st_name);
-}
-
-static bool is_launch_function(const char *name) {
-    static const char *const prefixes[] = {"cudaGraphLaunch", "cudaLaunchDevice",
-                                           "__cudaCDP2LaunchDevice", "__cuda_syscall_cnpv2Launch"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
-static void visit_launchers(const struct cubin *cubin, const Elf64_Shdr *calls,
-                            void (*visit)(const char *symbol)) {
-    Elf64_Shdr symbols = section_at(cubin, calls->sh_link);
-    size_t count = symbols.sh_size <= cubin->size ? symbols.sh_size / sizeof(Elf64_Sym) : 0;
-    bool *launches = calloc(count + 1, sizeof *launches);
-    for (bool found_more = launches != NULL; found_more;) {
-        struct call call = {0};
-        found_more = false;
-        for (size_t at = 0; at < calls->sh_size && at < cubin->size && call.callee != END_OF_CALLS;
-             at += sizeof call) {
-            read_at(cubin, calls->sh_offset + at, &call, sizeof call);
-            if (call.caller >= count || call.callee >= count || launches[call.caller] ||
-                !(launches[call.callee] ||
-                  is_launch_function(symbol_name(cubin, &symbols, call.callee))))
-                continue;
-            found_more = launches[call.caller] = true;
-            visit(symbol_name(cubin, &symbols, call.caller));
-        }
+static bool read_calls(Elf *cubin, struct image *image) {
+    struct section graph = cubin_section(cubin, ".nv.callgraph", sizeof(struct image_call));
+    if (!(image->calls = ARENA_ARRAY(&image->arena, struct image_call, graph.count)))
+        return false;
+    struct image_call call = {0};
+    for (size_t i = 0; i < graph.count && call.callee != END_OF_CALLS; i++) {
+        memcpy(&call, (const char *)graph.items + i * sizeof call, sizeof call);
+        if (call.caller < image->symbol_count && call.callee < image->symbol_count)
+            image->calls[image->call_count++] = call;
     }
-    free(launches);
+    return true;
 }
 
-void cubin_visit_launchers(const void *image, size_t size, void (*visit)(const char *symbol)) {
-    struct cubin cubin;
-    if (!cubin_open(&cubin, image, size))
-        return;
-    for (size_t i = 0; i < cubin.header.e_shnum; i++) {
-        Elf64_Shdr section = section_at(&cubin, i);
-        if (section.sh_type == CALL_GRAPH_SECTION)
-            visit_launchers(&cubin, &section, visit);
-    }
-}
-
-/* A cubin has a section .text.NAME for each. */
-void cubin_list_kernels(const tmr_module *module, struct buffer *names) {
-    static const char prefix[] = "\0.text.";
-    const char *image = module->image;
-    const char *end = image + module->image_size;
-    while ((image = memmem(image, (size_t)(end - image), prefix, sizeof prefix - 1))) {
-        image += sizeof prefix - 1;
-        buffer_add_bytes(names, image, strnlen(image, (size_t)(end - image)));
-        buffer_add_bytes(names, "", 1);
-    }
+bool cubin_read(const tmr_module *module, struct image *image) {
+    HOLD(LOCK_IMAGES);
+    *image = (struct image){0};
+    Elf *cubin = cubin_open(module->image, module->image_size);
+    if (!cubin)
+        return false;
+    bool is_whole = read_symbols(cubin, image) && read_calls(cubin, image);
+    image->has_lines = cubin_section(cubin, ".debug_line", 1).count > 0;
+    (void)libelf.elf_end(cubin);
+    if (!is_whole)
+        *image = (struct image){image->arena};
+    return is_whole;
 }

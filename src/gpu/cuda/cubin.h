@@ -1,18 +1,20 @@
+/* Reads NVIDIA's images of GPU code, with private copies of elfutils' libraries. Thread-safe. */
 #ifndef TMR_GPU_CUDA_CUBIN_H
 #define TMR_GPU_CUDA_CUBIN_H
 
-#include "support/buffer.h"
+#include "gpu/image.h"
 
-#include <stdbool.h>
 #include <tmr/tool.h>
 
-/* Adds each name, followed by a NUL. */
-void cubin_list_kernels(const tmr_module *module, struct buffer *names);
+/* Each comes before its reader, and gives NULL, or why that will read nothing and what to do. They
+ * take the dynamic loader's lock the first time, so no callback of CUPTI's may be the first. */
+const char *cubin_load_reader(void);
+const char *cubin_load_line_reader(void);
 
-/* Whether the code has __device__ variables. True too if it cannot be read. */
-bool cubin_has_variables(const void *image, size_t size);
+/* False, with nothing in the image, if it cannot be read. Release its arena either way. */
+bool cubin_read(const tmr_module *module, struct image *image);
 
-/* Gives the name of each function that can launch a kernel or a graph, itself or through others. */
-void cubin_visit_launchers(const void *image, size_t size, void (*visit)(const char *symbol));
+/* Changes the bytes. The table has the lines that could be read. */
+void cubin_read_lines(void *bytes, size_t size, struct line_table *table);
 
 #endif

@@ -55,6 +55,12 @@ static bool bind_launches(struct source source) {
     return !missing;
 }
 
+static bool bind_repeats(struct source source) {
+    const char *missing = NULL;
+    REPEAT_FUNCTIONS(BIND)
+    return !missing;
+}
+
 static bool bind_graphs(struct source source) {
     const char *missing = NULL;
     GRAPH_FUNCTIONS(BIND)
@@ -69,6 +75,7 @@ static void load_driver(void) {
     if (source.found) {
         DRIVER_FUNCTIONS(BIND)
         cuda.has_launches = bind_launches(source);
+        cuda.has_repeats = bind_repeats(source);
         cuda.has_graphs = bind_graphs(source);
     } else {
         (void)snprintf(no_driver, sizeof no_driver,
@@ -153,6 +160,9 @@ static void load_cupti(void) {
         cuda.has_counters = !missing;
         SAMPLING_FUNCTIONS(BIND)
         cuda.has_sampling = !missing;
+        missing = NULL;
+        PC_SAMPLING_FUNCTIONS(BIND)
+        cuda.has_pc_sampling = !missing;
         OPTIONAL_FUNCTIONS(BIND)
     } else if (!*no_cupti) {
         (void)snprintf(no_cupti, sizeof no_cupti,

@@ -3,6 +3,7 @@
 #define TMR_GPU_CUDA_LIBRARY_H
 
 #include <cupti.h>
+#include <cupti_pcsampling.h>
 #include <cupti_pmsampling.h>
 #include <cupti_profiler_host.h>
 #include <cupti_profiler_target.h>
@@ -35,6 +36,7 @@
     X(cuDevicePrimaryCtxRetain)                                                                    \
     X(cuEventRecord)                                                                               \
     X(cuFuncGetAttribute)                                                                          \
+    X(cuFuncGetModule)                                                                             \
     X(cuFuncGetName)                                                                               \
     X(cuGetErrorName)                                                                              \
     X(cuInit)                                                                                      \
@@ -42,6 +44,19 @@
     X(cuLaunchKernel)                                                                              \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                                                 \
     X(cuThreadExchangeStreamCaptureMode)
+
+/* For sweeps of the program's own launches. */
+#define REPEAT_FUNCTIONS(X)                                                                        \
+    X(cuFuncGetParamInfo)                                                                          \
+    X(cuMemAlloc)                                                                                  \
+    X(cuMemFree)                                                                                   \
+    X(cuMemcpy)                                                                                    \
+    X(cuMemcpyDtoH)                                                                                \
+    X(cuMemsetD8)                                                                                  \
+    X(cuModuleGetFunction)                                                                         \
+    X(cuModuleGetGlobal)                                                                           \
+    X(cuModuleLoadData)                                                                            \
+    X(cuModuleUnload)
 
 /* For what the callbacks do not tell of a graph. */
 #define GRAPH_FUNCTIONS(X)                                                                         \
@@ -107,8 +122,18 @@
     X(cuptiPmSamplingStart)                                                                        \
     X(cuptiPmSamplingStop)
 
+#define PC_SAMPLING_FUNCTIONS(X)                                                                   \
+    X(cuptiPCSamplingDisable)                                                                      \
+    X(cuptiPCSamplingEnable)                                                                       \
+    X(cuptiPCSamplingGetData)                                                                      \
+    X(cuptiPCSamplingGetNumStallReasons)                                                           \
+    X(cuptiPCSamplingGetStallReasons)                                                              \
+    X(cuptiPCSamplingSetConfigurationAttribute)                                                    \
+    X(cuptiRegisterComputeCrcCallback)
+
 /* Of CUPTI_API_VERSION. */
 #define CUPTI_12_6 24
+#define CUPTI_12_8 26
 #define CUPTI_13_0 130000
 #define CUPTI_14_0 140000
 
@@ -130,15 +155,17 @@ struct cuda_functions {
 #define DECLARE(name) __typeof__(name) *(name);
     DRIVER_FUNCTIONS(DECLARE)
     LAUNCH_FUNCTIONS(DECLARE)
+    REPEAT_FUNCTIONS(DECLARE)
     GRAPH_FUNCTIONS(DECLARE)
     TRACING_FUNCTIONS(DECLARE)
     COUNTER_FUNCTIONS(DECLARE)
     SAMPLING_FUNCTIONS(DECLARE)
+    PC_SAMPLING_FUNCTIONS(DECLARE)
     OPTIONAL_FUNCTIONS(DECLARE)
 #undef DECLARE
     CUresult (*cuEventElapsedTime)(float *milliseconds, CUevent start, CUevent end);
     uint32_t cupti_version;
-    bool has_launches, has_graphs, has_counters, has_sampling;
+    bool has_launches, has_repeats, has_graphs, has_counters, has_sampling, has_pc_sampling;
 };
 
 extern struct cuda_functions cuda;

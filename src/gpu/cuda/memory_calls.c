@@ -118,6 +118,10 @@ static void unmap(const struct memory_call *done) {
     ledger_give_up(KEY_ADDRESS, in->ptr, in->size, done->mark);
 }
 
+static void export(const struct memory_call *done) {
+    ledger_note_export();
+}
+
 /* ---- The functions ---- */
 
 /* Those with one bookkeeper share the first members of their parameters. Where a name ends in _v2,
@@ -144,7 +148,10 @@ static const struct {
                     {"cuMemRetainAllocationHandle", retain_handle},
                     {"cuMemRelease", release_handle},
                     {"cuMemMap", map},
-                    {"cuMemUnmap", unmap}};
+                    {"cuMemUnmap", unmap},
+                    {"cuMemExportToShareableHandle", export},
+                    {"cuMemPoolExportPointer", export},
+                    {"cuIpcGetMemHandle", export}};
 
 bookkeeper *bookkeeper_of(const char *function) {
     for (size_t i = 0; i < COUNT_OF(memory_calls); i++)

@@ -3,6 +3,7 @@
 #include "gpu/cuda/contexts.h"
 #include "gpu/cuda/records.h"
 #include "gpu/cuda/subscriber.h"
+#include "gpu/hardware.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +21,8 @@ CUptiResult ranges_clear(struct ranges *ranges) {
 }
 
 CUptiResult ranges_enable(struct ranges *ranges) {
+    if (!hardware_claim(HARDWARE_FOR_COUNTERS))
+        return CUPTI_ERROR_HARDWARE_BUSY;
     WITH_CONTEXT(ranges->context);
     records_expect_helpers();
     CUpti_RangeProfiler_Enable_Params *enable = CUPTI_PARAMS(

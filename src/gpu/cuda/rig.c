@@ -2,6 +2,7 @@
 
 #include "gpu/cuda/checkpoint.h"
 #include "gpu/cuda/contexts.h"
+#include "gpu/cuda/handles.h"
 #include "gpu/cuda/subscriber.h"
 #include "gpu/kernel_names.h"
 #include "gpu/listeners.h"
@@ -74,14 +75,6 @@ static int kernel_attribute(const struct rig *rig, CUfunction_attribute attribut
                : -1;
 }
 
-/* The runtime's handles are CUkernels. Getting the function loads its module. */
-static void take_function(struct rig *rig, void *handle) {
-    rig->function = handle;
-    if (handle && kernel_attribute(rig, CU_FUNC_ATTRIBUTE_NUM_REGS) < 0 &&
-        cuda.cuKernelGetFunction(&rig->function, handle) != CUDA_SUCCESS)
-        rig->function = NULL;
-}
-
 /* A launcher's first launch tells which kernel it is. Its module may have come only now, so memory
  * is saved again, with that module's variables. */
 static void on_call(const struct gpu_call *call) {
@@ -92,7 +85,7 @@ static void on_call(const struct gpu_call *call) {
     call_decode(call, &decoded);
     if (decoded.call.kernel) {
         watched = NULL;
-        take_function(rig, decoded.call.kernel->handle);
+        rig->function = handle_function(decoded.call.kernel->handle);
     }
     if (decoded.call.kernel && !rig->has_seen_work && rig->saved &&
         !checkpoint_save(&rig->checkpoints[1], rig->context)) {
@@ -145,7 +138,7 @@ static struct rig *rig_open(const tmr_sweep *sweep, const char **why_not) {
         return NULL;
     }
     rig->threads_per_sm = (int)device_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
-    take_function(rig, sweep->function);
+    rig->function = handle_function(sweep->function);
     if (!rig->function && !subscriber_attach()) {
         gpu_listen(&listener);
         watched = rig;

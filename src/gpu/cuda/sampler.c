@@ -1,6 +1,7 @@
 #include "gpu/cuda/sampler.h"
 
 #include "gpu/cuda/subscriber.h"
+#include "gpu/hardware.h"
 
 #include <stdlib.h>
 
@@ -29,6 +30,8 @@ static CUptiResult configure(struct sampler *sampler, CUpti_PmSampling_TriggerMo
 }
 
 CUptiResult sampler_start(struct sampler *sampler) {
+    if (!hardware_claim(HARDWARE_FOR_COUNTERS))
+        return CUPTI_ERROR_HARDWARE_BUSY;
     CUpti_PmSampling_Enable_Params *enable = CUPTI_PARAMS(
         CUpti_PmSampling_Enable_Params, pPmSamplingObject, .deviceIndex = sampler->device);
     CUPTI_TRY(cuda.cuptiPmSamplingEnable(enable));

@@ -3,6 +3,7 @@
 #include "gpu/cuda/body_budget.h"
 #include "gpu/cuda/calls.h"
 #include "gpu/cuda/contexts.h"
+#include "gpu/cuda/cubin.h"
 #include "gpu/cuda/graphs.h"
 #include "gpu/cuda/records.h"
 #include "gpu/cuda/stopwatch.h"
@@ -11,6 +12,7 @@
 #include "gpu/graph_nodes.h"
 #include "gpu/ledger.h"
 #include "gpu/listeners.h"
+#include "gpu/modules.h"
 #include "gpu/state.h"
 #include "support/guard.h"
 #include "support/procfs.h"
@@ -166,9 +168,13 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data) 
 static void on_module(const CUpti_ResourceData *data, bool loaded) {
     const CUpti_ModuleResourceData *raw = data->resourceDescriptor;
     tmr_module module = {sizeof module, raw->moduleId, data->context, raw->pCubin, raw->cubinSize};
+    if (loaded)
+        modules_add(&module);
     TELL_LISTENERS(module, (&module, loaded));
     if (loaded)
         tracing_on_module_loaded(&module);
+    else
+        modules_remove(&module);
 }
 
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data) {
@@ -328,6 +334,7 @@ static void begin_child(void) {
 /* ---- Attaching ---- */
 
 static void attach(void) {
+    (void)cubin_load_reader();
     bool subscribed = subscribe();
     ask_if_started();
     (void)pthread_atfork(before_fork, NULL, begin_child);

@@ -7,6 +7,9 @@
 #include "gpu/cuda/records.h"
 #include "gpu/join.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static void take_record(struct gpu_record *record) {
     if (record_is_of_body(record))
         body_budget_count_record(record->context_id, record->graph);
@@ -31,13 +34,35 @@ void tracing_finish(void) {
     tracing_end_context(NULL);
 }
 
-static void note_launching_kernel(const char *symbol) {
-    kernel_name_of(symbol)->launches_work = true;
+/* ---- Kernels that launch work ---- */
+
+static bool mentions(const tmr_module *module, const char *text) {
+    return module->image && memmem(module->image, module->image_size, text, strlen(text));
+}
+
+static void warn_if_unreadable(const tmr_module *module) {
+    const char *why_not = cubin_load_reader();
+    if (why_not && (mentions(module, "LaunchDevice") || mentions(module, "cudaGraphLaunch")))
+        tmr_diagnose(TMR_WARNING, "gpu_work_from_gpu",
+                     "work that kernels launch themselves is neither traced nor flagged: %s",
+                     why_not);
 }
 
 void tracing_on_module_loaded(const tmr_module *module) {
-    if (records_are_on())
-        cubin_visit_launchers(module->image, module->image_size, note_launching_kernel);
+    static const char *const launch_functions[] = {"cudaGraphLaunch*", "cudaLaunchDevice*",
+                                                   "__cudaCDP2LaunchDevice*",
+                                                   "__cuda_syscall_cnpv2Launch*", NULL};
+    if (!records_are_on())
+        return;
+    struct image image;
+    if (!cubin_read(module, &image))
+        warn_if_unreadable(module);
+    bool *launches = image_mark_callers(&image, launch_functions);
+    for (size_t i = 0; launches && i < image.symbol_count; i++)
+        if (launches[i])
+            kernel_name_of(image.symbols[i].name)->launches_work = true;
+    free(launches);
+    arena_release(&image.arena);
 }
 
 /* ---- Graph launches. Kernels' records are paused for one that the budget refuses. ---- */

@@ -69,6 +69,7 @@ const REGION_HUE = 222;
 const KIND_HUES = new Map([
   ["function", 258],
   ["line", 200],
+  ["instruction", 200],
   ["kernel", 152],
   ["graph", 178],
   ["memcpy", 28],

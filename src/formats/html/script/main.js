@@ -51,6 +51,7 @@ function showReport() {
   new CallTree(view);
   showDetails(view);
   showKernels(view);
+  showSources(view);
   showRoofline(view);
   showSweeps(view);
   linkSections();

@@ -24,6 +24,7 @@
  * @property {Record<string, string>} [metadata]
  * @property {Record<string, number>} [tallies]
  * @property {{old_runs: number, new_runs: number, differences?: Record<string, any>}} [comparison]
+ * @property {Sources} [sources]
  * @property {Record<string, Omit<Metric, "name">>} metrics
  * @property {FileNode[]} tree
  * @property {{severity: string, code: string, count: number, message: string}[]} diagnostics

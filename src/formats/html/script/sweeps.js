@@ -98,12 +98,14 @@ function heatMap(view, sweep, trials) {
 /** @param {View} view @param {TreeNode} sweep */
 function sweepFigure(view, sweep) {
   const trials = readTrials(sweep);
-  const { best_blocks, best_threads, problem_size } = sweep.attributes;
+  const { best_blocks, best_threads, problem_size, advice, no_advice } = sweep.attributes;
   const chosen = typeof best_blocks === "number" && typeof best_threads === "number";
   const notes = [
     chosen
       ? `best: ${counted(best_blocks, "block")} of ${counted(best_threads, "thread")}`
       : "no best shape",
+    advice && `advice: ${advice}`,
+    no_advice && `no advice, as ${no_advice}`,
     typeof problem_size === "number" && `problem size ${formatCount(problem_size)}`,
     counted(trials.length, "trial"),
     sweep.parent?.parent && `in ${shortened(sweep.parent.name, 60)}`,

@@ -107,6 +107,8 @@ const FLAG_MEANINGS = new Map([
   ["distorted", "counting changed the times"],
   ["replayed", "some times are from kernel replay"],
   ["estimated", "values are from samples, or are approximate"],
+  ["lost_samples", "some samples of instructions were lost"],
+  ["rounded", "its results vary, so shapes could differ by rounding"],
   ["mixed", "counters may include another thread's work"],
   ["multiplexed", "CPU counters took turns, and are scaled up"],
   ["fails", "has grown by more than the limit"],

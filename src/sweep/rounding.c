@@ -1,0 +1,41 @@
+#include "sweep/rounding.h"
+
+#include <stdint.h>
+#include <string.h>
+
+struct format {
+    size_t bytes;
+    uint64_t exponent;   /* its bits */
+    uint64_t most_steps; /* from one number that it can hold to the next */
+};
+
+/* Those are about 4 parts in 10^4, and 1 in 10^11. */
+static const struct format FLOAT = {4, 0x7f800000, 1 << 12};
+static const struct format DOUBLE = {8, 0x7ff0000000000000, 1 << 16};
+
+/* Small integers of either sign have an exponent of all zeros or all ones, and so must be equal. */
+static bool is_close(const char *bytes, const char *others, size_t size, struct format format) {
+    uint64_t one = 0;
+    uint64_t other = 0;
+    if (size < format.bytes)
+        return false;
+    memcpy(&one, bytes, format.bytes);
+    memcpy(&other, others, format.bytes);
+    uint64_t exponent = one & format.exponent;
+    uint64_t steps = one > other ? one - other : other - one;
+    return steps == 0 ||
+           (exponent != 0 && exponent != format.exponent && steps <= format.most_steps);
+}
+
+bool differ_only_by_rounding(const char *bytes, const char *others, size_t size) {
+    size_t at = 0;
+    while (at < size) {
+        if (at % DOUBLE.bytes == 0 && is_close(bytes + at, others + at, size - at, DOUBLE))
+            at += DOUBLE.bytes;
+        else if (is_close(bytes + at, others + at, size - at, FLOAT))
+            at += FLOAT.bytes;
+        else
+            break;
+    }
+    return memcmp(bytes + at, others + at, size - at) == 0;
+}

@@ -1,0 +1,11 @@
+#ifndef TMR_SWEEP_ROUNDING_H
+#define TMR_SWEEP_ROUNDING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Whether all that differs could be floats or doubles that were added up in another order. Nothing
+ * says which type the bytes have, so this goes by their bits. */
+bool differ_only_by_rounding(const char *bytes, const char *others, size_t size);
+
+#endif
