@@ -117,6 +117,21 @@ TEST(regions_share_a_kernels_samples_by_time_however_late_they_come) {
     }
 }
 
+SCENARIO(snapshot_in_a_kernel) {
+    start();
+    IN_SAMPLED("a", fake_launch("first", 1000));
+    fake_stall(WITH_LINES, "first", 0, "selected", 900);
+    tmr_profile_free(snapshot());
+    IN_SAMPLED("b", fake_launch("first", 9000));
+    fake_stall(WITH_LINES, "first", 0, "selected", 100);
+}
+
+TEST(a_region_that_got_anothers_samples_early_is_flagged) {
+    const tmr_profile *profile = RUN(snapshot_in_a_kernel)->profile;
+    assert_exactly(samples(profile, "a") + samples(profile, "b"), 1000);
+    assert_true(tmr_profile_has_flag(at(profile, "a/first"), "estimated"));
+}
+
 SCENARIO(other_ways_to_run) {
     start();
     CUgraph graph = fake_graph();

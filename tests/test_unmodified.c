@@ -35,6 +35,10 @@ static void change_memory(unsigned blocks, unsigned threads) {
     float *last = &fake_heap.numbers[COUNT - 1];
     if (is_case("varies"))
         *last += 1e-5F * (float)(++launches % 7) + (threads == 128 ? 0.01F : 0);
+    if (is_case("varies beside")) {
+        *last += 1e-5F * (float)(++launches % 7);
+        last[-1] += threads == 128 ? 1e-6F : 0;
+    }
     if (is_case("rounds by shape"))
         *last += threads == 128 ? 1e-6F : 0;
     if (is_case("random"))
@@ -99,7 +103,13 @@ static void launch_with(const char *symbol, unsigned blocks) {
 static sem_t has_called, may_end;
 
 static void *use_context(void *unused) {
-    fake_call("cuMemsetD8_v2", NULL, NULL);
+    if (is_case("thread captures")) {
+        fake_context = 2;
+        fake_call("cuStreamBeginCapture_v2", NULL, NULL);
+        fake_call("cuStreamEndCapture", NULL, NULL);
+    } else {
+        fake_call("cuMemsetD8_v2", NULL, NULL);
+    }
     CHECK(sem_post(&has_called) == 0 && sem_wait(&may_end) == 0);
     return unused;
 }
@@ -125,7 +135,7 @@ static void start(void) {
 SCENARIO(three_launches) {
     start();
     CHECK(sem_init(&has_called, 0, 0) == 0 && sem_init(&may_end, 0, is_case("ended thread")) == 0);
-    bool has_thread = is_case("thread") || is_case("ended thread");
+    bool has_thread = is_case("thread") || is_case("thread captures") || is_case("ended thread");
     pthread_t thread = has_thread ? start_thread(use_context, NULL) : pthread_self();
     CHECK(!has_thread || sem_wait(&has_called) == 0);
     if (is_case("ended thread")) {
@@ -133,8 +143,9 @@ SCENARIO(three_launches) {
         spin(20 * MS); /* a thread is gone a moment after its join */
     }
     for (int i = 0; i < 3; i++)
-        launch_with(getenv("KERNEL") ? getenv("KERNEL") : "first", OWN_BLOCKS);
-    if (is_case("thread") && sem_post(&may_end) == 0)
+        launch_with(getenv("KERNEL") ? getenv("KERNEL") : "first",
+                    is_case("empty") ? 0 : OWN_BLOCKS);
+    if (has_thread && !is_case("ended thread") && sem_post(&may_end) == 0)
         join(thread);
     fake.has_faulted = false;
     tmr_pop("run");
@@ -166,14 +177,15 @@ TEST(the_best_shape_is_advised_and_the_program_runs_as_it_would) {
 }
 
 TEST(a_shape_counts_only_if_it_launches_and_leaves_the_same_memory) {
-    const char *const cases[] = {"failures", "variable", "rounds by shape", "varies",
-                                 "shared memory"};
+    const char *const cases[] = {"failures", "variable",      "rounds by shape",
+                                 "varies",   "varies beside", "shared memory"};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         const struct run *run = run_case(cases[i]);
         const tmr_profile_node *sweep = at(run->profile, "run/first (16 x 64)");
         assert_exactly(attribute(sweep, "best_blocks"), 64);
         assert_true(attribute(sweep, "best_threads") != 128);
-        assert_int_equal(tmr_profile_has_flag(sweep, "rounded"), strcmp(cases[i], "varies") == 0);
+        assert_int_equal(tmr_profile_has_flag(sweep, "rounded"),
+                         strstr(cases[i], "varies") != NULL);
     }
 }
 
@@ -227,6 +239,8 @@ TEST(launches_that_are_not_plain_are_left_alone) {
 
 TEST(a_chosen_kernel_that_cannot_safely_run_again_is_refused_with_the_reason) {
     const char *const cases[][2] = {{"CASE=thread", "other threads use"},
+                                    {"CASE=thread captures", "other threads use"},
+                                    {"CASE=empty", "its shape is empty"},
                                     {"CASE=exported", "other processes"},
                                     {"CASE=host memory", "it is given memory"},
                                     {"CASE=other GPU", "it is given memory"},

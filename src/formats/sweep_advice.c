@@ -29,6 +29,13 @@ static const char *text_of(const tmr_profile_node *node, const char *attribute) 
     return note ? note->text : NULL;
 }
 
+static size_t count_untried(const tmr_profile_node *sweep) {
+    size_t count = 0;
+    for (const tmr_profile_node *trial = sweep->first_child; trial; trial = trial->next_sibling)
+        count += text_of(trial, "status") && strcmp(text_of(trial, "status"), "not tried") == 0;
+    return count;
+}
+
 static void add_line(struct buffer *text, const struct entry *entry, bool unicode) {
     const char *advice = text_of(entry->sweep, "advice");
     const struct note *share = notes_find(entry->sweep->notes, NOTE_NUMBER, "saved_share");
@@ -43,6 +50,8 @@ static void add_line(struct buffer *text, const struct entry *entry, bool unicod
         }
         buffer_format(text, "%.0f%% of its GPU time", 100 * share->number);
     }
+    if (advice && count_untried(entry->sweep))
+        buffer_format(text, "; time ran out before %zu more shapes", count_untried(entry->sweep));
     buffer_add(text, "\n");
 }
 

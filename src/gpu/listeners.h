@@ -19,7 +19,8 @@ struct gpu_listener {
     void (*memory)(const struct gpu_memory_change *change); /* also when a context ends */
 
     void (*before_release)(void); /* for CALL_RELEASE */
-    void (*before_capture)(void);
+    void (*before_any_capture)(void);
+    void (*before_capture)(void); /* only if no other is open */
     void (*before_context_ends)(void *context);
     void (*module)(const tmr_module *module, bool loaded);
 

@@ -26,6 +26,7 @@ struct entry {
 };
 
 static _Atomic(const struct gpu_backend *) backend;
+static _Atomic(const char *) why_unreadable;
 static _Atomic unsigned uses;
 static _Atomic size_t copied_bytes;
 
@@ -34,6 +35,7 @@ static struct entry *entries;
 
 const char *modules_keep(const struct gpu_backend *attached, enum module_use use) {
     const char *why_not = attached->load_image_reader(use == MODULES_FOR_LINES);
+    why_unreadable = attached->load_image_reader(false);
     backend = attached;
     uses |= use;
     return why_not;
@@ -135,28 +137,35 @@ static struct entry *only_holder_of_name(const tmr_gpu_call *call) {
     return holders == 1 ? holder : NULL;
 }
 
-/* Under a driver whose handles have never led to the right module, the name is all that there is.
- */
+/* The name is all that there is once the driver has gone, or if its handles have never led to the
+ * right module. */
 const struct module *module_of_launch(const tmr_gpu_call *call) {
     static bool handles_work;
     uint32_t id = 0;
     if (!call->kernel || !backend)
         return NULL;
+    if (why_unreadable) {
+        tmr_diagnose(TMR_WARNING, "gpu_modules_unknown", "kernels' modules are not known: %s",
+                     why_unreadable);
+        return NULL;
+    }
     bool has_id = backend->module_of_kernel(call->kernel->handle, &id);
     HOLD_MUTEX(&lock);
     struct entry *entry = has_id ? entries : NULL;
     while (entry && !(entry->module.id == id && has_kernel(entry, call)))
         entry = entry->next;
     handles_work |= entry != NULL;
-    return hold(handles_work ? entry : only_holder_of_name(call));
+    return hold(handles_work && has_id ? entry : only_holder_of_name(call));
 }
 
 const struct module *module_with_checksum(const void *context, uint64_t checksum) {
     HOLD_MUTEX(&lock);
-    struct entry *entry = entries;
-    while (entry && !(entry->context == context && entry->checksum == checksum))
-        entry = entry->next;
-    return hold(entry);
+    struct entry *found = NULL;
+    for (struct entry *entry = entries; entry && !(found && found->is_loaded); entry = entry->next)
+        if (entry->context == context && entry->checksum == checksum &&
+            (!found || entry->is_loaded))
+            found = entry;
+    return hold(found);
 }
 
 const struct line_row *module_line_at(const struct module *module, uint64_t offset) {

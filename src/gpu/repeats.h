@@ -11,6 +11,11 @@ struct memory_span {
     uint64_t address, bytes;
 };
 
+static inline struct memory_span part_of(struct memory_span span, uint64_t from, uint64_t most) {
+    return (struct memory_span){span.address + from,
+                                span.bytes - from < most ? span.bytes - from : most};
+}
+
 /* Each span is digested in chunks of this size, of which its last may be shorter. */
 enum {
     CHUNK_BYTES = 1 << 16
@@ -28,6 +33,9 @@ struct launch_facts {
 struct repeat_operations {
     /* False for a captured launch, and one whose blocks must run together or in clusters. */
     bool (*is_plain)(const struct gpu_call *call);
+
+    /* Those that a search needs. */
+    void (*load_libraries)(void);
 
     /* Loads the kernel's module, if need be. */
     struct launch_facts (*learn_facts)(const struct gpu_call *call);

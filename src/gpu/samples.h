@@ -15,8 +15,8 @@
     "raise " SAMPLE_INTERVAL_SETTING
 
 struct stall_count {
+    const char *cause; /* the vendor's finer name for the reason, which lasts for ever */
     enum stall_reason reason;
-    const char *cause; /* the vendor's finer name for it, which lasts for ever */
     uint32_t samples;
 };
 

@@ -74,6 +74,8 @@ static bool can_print(const struct image *image, const char *symbol) {
 const char *objection_to_kernel(const tmr_kernel *kernel, const struct module *module) {
     if (kernel->grid[1] * kernel->grid[2] != 1 || kernel->block[1] * kernel->block[2] != 1)
         return "its shape has more than one dimension";
+    if (!kernel->grid[0] || !kernel->block[0])
+        return "its shape is empty";
     if (!module)
         return "its code was loaded before gpu_sweep started";
     if (kernel_name_of(kernel->mangled_name)->launches_work)

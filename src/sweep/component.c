@@ -67,12 +67,12 @@ static const struct known_shape *find_shape(const struct known_kernel *known,
 
 /* ---- In solitude ---- */
 
-static struct known_kernel *add_kernel(const struct gpu_call *call, const tmr_kernel *kernel) {
+static struct known_kernel *add_kernel(const tmr_gpu_call *call, bool is_chosen) {
+    const tmr_kernel *kernel = call->kernel;
     struct known_kernel *known = ARENA_NEW(&arena, struct known_kernel);
     if (!known)
         return NULL;
-    *known = (struct known_kernel){kernel->handle, call->context, kernel->name,
-                                   kernel_is_chosen(call, kernel)};
+    *known = (struct known_kernel){kernel->handle, call->context, kernel->name, is_chosen};
     if (known->is_chosen)
         has_chosen = true;
     else if (!passed_over)
@@ -81,11 +81,11 @@ static struct known_kernel *add_kernel(const struct gpu_call *call, const tmr_ke
 }
 
 static const struct known_shape *sweep_new(const struct gpu_call *call, const tmr_gpu_call *decoded,
-                                           tmr_node *region) {
+                                           bool is_chosen, tmr_node *region) {
     const tmr_kernel *kernel = decoded->kernel;
     struct known_kernel *known = find_kernel(decoded);
     if (!known)
-        known = add_kernel(call, kernel);
+        known = add_kernel(decoded, is_chosen);
     if (!known || !known->is_chosen || find_shape(known, kernel))
         return find_shape(known, kernel);
     struct known_shape *shape = &known->shapes[known->shape_count];
@@ -110,8 +110,13 @@ static const struct known_shape *sweep_if_new(const struct gpu_call *call, tmr_n
     if (shape || !decoded.call.kernel || (known && !known->is_chosen) || !gpu_is_usable() ||
         !repeats()->is_plain(call))
         return shape;
+
+    /* These take the dynamic loader's lock, which a thread that waits for the search may hold. */
+    bool is_chosen = known || kernel_is_chosen(call, decoded.call.kernel);
+    if (is_chosen)
+        repeats()->load_libraries();
     solitude_begin();
-    shape = sweep_new(call, &decoded.call, region);
+    shape = sweep_new(call, &decoded.call, is_chosen, region);
     solitude_end();
     return shape;
 }
@@ -148,7 +153,8 @@ static void on_completed(const struct launch *launch, const void *scratch,
 
 static const char *listen(void) {
     /* Before all that measure, so that they see the program's launch alone. */
-    static struct gpu_listener listener = {-2, on_enter, .before_release = before_release};
+    static struct gpu_listener listener = {-2, on_enter, .before_release = before_release,
+                                           .before_any_capture = solitude_note_capture};
     static struct trace_consumer consumer = {sizeof(struct advice), .describe = describe,
                                              .completed = on_completed};
     const char *why_not = gpu_attach();

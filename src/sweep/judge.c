@@ -8,7 +8,15 @@
 #include <string.h>
 
 enum {
-    MOST_UNSTEADY_CHUNKS = 4096
+    MOST_UNSTEADY_CHUNKS = 4096,
+    LESSONS = 4,
+    LESSONS_IF_UNSTEADY = 12 /* so that the words which can vary are seen to */
+};
+
+/* One in which the program's own shape differs from itself. */
+struct unsteady_chunk {
+    char bytes[CHUNK_BYTES]; /* as the last lesson left them */
+    bool word_varies[CHUNK_BYTES / WORD_BYTES];
 };
 
 struct judge {
@@ -20,9 +28,7 @@ struct judge {
     /* The digests of all chunks. */
     uint64_t *before, *wanted, *now;
 
-    /* Where the program's own shape differs from itself, the bytes that it left the last time. */
-    bool *is_unsteady;
-    char **wanted_bytes;
+    struct unsteady_chunk **unsteady; /* NULL for the other chunks */
     size_t unsteady_count;
 
     unsigned lessons;
@@ -48,8 +54,7 @@ struct judge *judge_open(const struct memory_span *spans, size_t count) {
     if ((judge->before = ARENA_ARRAY(&judge->arena, uint64_t, chunks)) &&
         (judge->wanted = ARENA_ARRAY(&judge->arena, uint64_t, chunks)) &&
         (judge->now = ARENA_ARRAY(&judge->arena, uint64_t, chunks)) &&
-        (judge->is_unsteady = ARENA_ARRAY(&judge->arena, bool, chunks)) &&
-        (judge->wanted_bytes = ARENA_ARRAY(&judge->arena, char *, chunks)) &&
+        (judge->unsteady = ARENA_ARRAY(&judge->arena, struct unsteady_chunk *, chunks)) &&
         (judge->digester = repeats()->open_digester(spans, count)) &&
         repeats()->digest(judge->digester, judge->before))
         return judge;
@@ -67,33 +72,36 @@ static bool all_chunks_pass(struct judge *judge, chunk_test *passes) {
         return false;
     size_t number = 0;
     for (size_t i = 0; i < judge->span_count; i++) {
-        struct memory_span span = judge->spans[i];
-        for (uint64_t done = 0; done < span.bytes; done += CHUNK_BYTES) {
-            uint64_t left = span.bytes - done;
-            struct memory_span chunk = {span.address + done,
-                                        left < CHUNK_BYTES ? left : CHUNK_BYTES};
-            if (!passes(judge, number++, chunk))
+        for (uint64_t done = 0; done < judge->spans[i].bytes; done += CHUNK_BYTES)
+            if (!passes(judge, number++, part_of(judge->spans[i], done, CHUNK_BYTES)))
                 return false;
-        }
     }
     return true;
 }
 
 static bool learn_chunk(struct judge *judge, size_t number, struct memory_span chunk) {
-    judge->is_unsteady[number] |= judge->lessons > 1 && judge->now[number] != judge->wanted[number];
+    bool has_changed = judge->lessons > 1 && judge->now[number] != judge->wanted[number];
+    struct unsteady_chunk *unsteady = judge->unsteady[number];
     judge->wanted[number] = judge->now[number];
-    if (judge->lessons < JUDGE_LESSONS || !judge->is_unsteady[number] ||
-        ++judge->unsteady_count > MOST_UNSTEADY_CHUNKS)
+    if (!has_changed || (!unsteady && ++judge->unsteady_count > MOST_UNSTEADY_CHUNKS))
         return true;
-    judge->wanted_bytes[number] = ARENA_ARRAY(&judge->arena, char, chunk.bytes);
-    return judge->wanted_bytes[number] && repeats()->read(chunk, judge->wanted_bytes[number]);
+    if (!repeats()->read(chunk, judge->chunk))
+        return false;
+    if (unsteady)
+        mark_differences(unsteady->bytes, judge->chunk, chunk.bytes, unsteady->word_varies);
+    else if (!(unsteady = judge->unsteady[number] =
+                   ARENA_NEW(&judge->arena, struct unsteady_chunk)))
+        return false;
+    memcpy(unsteady->bytes, judge->chunk, chunk.bytes);
+    return true;
 }
 
 static bool is_as_wanted(struct judge *judge, size_t number, struct memory_span chunk) {
-    const char *wanted = judge->wanted_bytes[number];
+    const struct unsteady_chunk *unsteady = judge->unsteady[number];
     return judge->now[number] == judge->wanted[number] ||
-           (wanted && repeats()->read(chunk, judge->chunk) &&
-            differ_only_by_rounding(wanted, judge->chunk, chunk.bytes));
+           (unsteady && repeats()->read(chunk, judge->chunk) &&
+            differ_only_by_rounding(unsteady->bytes, judge->chunk, chunk.bytes,
+                                    unsteady->word_varies));
 }
 
 static bool is_as_before(struct judge *judge, size_t number, struct memory_span chunk) {
@@ -101,6 +109,10 @@ static bool is_as_before(struct judge *judge, size_t number, struct memory_span 
 }
 
 /* ---- Verdicts ---- */
+
+bool judge_wants_lesson(const struct judge *judge) {
+    return judge->lessons < (judge->unsteady_count ? LESSONS_IF_UNSTEADY : LESSONS);
+}
 
 bool judge_learn(struct judge *judge) {
     judge->lessons++;

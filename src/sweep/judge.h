@@ -4,17 +4,14 @@
 
 #include "gpu/repeats.h"
 
-enum {
-    JUDGE_LESSONS = 4
-};
-
 struct judge;
 
 /* With memory as it is before the launch. It keeps the spans. NULL if they cannot be digested. */
 struct judge *judge_open(const struct memory_span *spans, size_t count);
 void judge_close(struct judge *judge);
 
-/* After each of JUDGE_LESSONS launches with the program's shape. False if that fails. */
+/* A lesson is a launch with the program's shape, and then judge_learn(), which can fail. */
+bool judge_wants_lesson(const struct judge *judge);
 bool judge_learn(struct judge *judge);
 
 /* What the lessons have shown: the kernel changes memory; it differs from itself somewhere. */

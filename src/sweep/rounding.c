@@ -27,13 +27,27 @@ static bool is_close(const char *bytes, const char *others, size_t size, struct 
            (exponent != 0 && exponent != format.exponent && steps <= format.most_steps);
 }
 
-bool differ_only_by_rounding(const char *bytes, const char *others, size_t size) {
+static bool words_are_equal(const char *bytes, const char *others, size_t at) {
+    return memcmp(bytes + at, others + at, WORD_BYTES) == 0;
+}
+
+void mark_differences(const char *bytes, const char *others, size_t size, bool *marks) {
+    for (size_t at = 0; at + WORD_BYTES <= size; at += WORD_BYTES)
+        marks[at / WORD_BYTES] |= !words_are_equal(bytes, others, at);
+}
+
+/* Rounding marks a double's first word, which has its last digits. */
+bool differ_only_by_rounding(const char *bytes, const char *others, size_t size,
+                             const bool *marks) {
     size_t at = 0;
-    while (at < size) {
-        if (at % DOUBLE.bytes == 0 && is_close(bytes + at, others + at, size - at, DOUBLE))
+    while (at + WORD_BYTES <= size) {
+        bool is_marked = marks[at / WORD_BYTES];
+        if (is_marked && at % DOUBLE.bytes == 0 &&
+            is_close(bytes + at, others + at, size - at, DOUBLE))
             at += DOUBLE.bytes;
-        else if (is_close(bytes + at, others + at, size - at, FLOAT))
-            at += FLOAT.bytes;
+        else if (words_are_equal(bytes, others, at) ||
+                 (is_marked && is_close(bytes + at, others + at, size - at, FLOAT)))
+            at += WORD_BYTES;
         else
             break;
     }

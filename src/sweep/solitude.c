@@ -17,6 +17,7 @@ static struct user {
     pid_t thread;
 } * users;
 static bool has_unknown_users;
+static const char all_contexts;
 
 static void drop_ended_threads(void) {
     for (struct user **link = &users, *user; (user = *link);) {
@@ -57,6 +58,10 @@ void solitude_note_call(const void *context) {
         add_user(last_context = context);
 }
 
+void solitude_note_capture(void) {
+    solitude_note_call(&all_contexts);
+}
+
 void solitude_begin(void) {
     (void)long_lock_take(&lock);
     is_searching = true;
@@ -70,7 +75,8 @@ void solitude_end(void) {
 bool solitude_is_shared(const void *context) {
     drop_ended_threads();
     const struct user *user = users;
-    while (user && !(user->context == context && user->thread != gettid()))
+    while (user && (user->thread == gettid() ||
+                    (user->context != context && user->context != &all_contexts)))
         user = user->next;
     return user || has_unknown_users;
 }

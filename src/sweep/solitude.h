@@ -8,6 +8,9 @@
 /* As each of the program's calls enters, with its context if it has one. Waits for a search. */
 void solitude_note_call(const void *context);
 
+/* A search would break a capture, whose context is not known. So that uses all of them. */
+void solitude_note_capture(void);
+
 /* Other threads' calls wait between these. */
 void solitude_begin(void);
 void solitude_end(void);

@@ -98,6 +98,13 @@ void space_narrow(struct space *space, struct space_limits limits) {
     space->count = kept;
 }
 
+size_t space_count_untried(const struct space *space) {
+    size_t count = 0;
+    for (size_t i = 0; i < space->count; i++)
+        count += space->trials[i].status == TRIAL_NOT_TRIED;
+    return count;
+}
+
 void space_drop_untried(struct space *space) {
     size_t kept = 0;
     for (size_t i = 0; i < space->count; i++)

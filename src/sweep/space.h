@@ -58,6 +58,7 @@ struct space_limits {
 /* Keeps the first trial whatever its shape. */
 void space_narrow(struct space *space, struct space_limits limits);
 
+size_t space_count_untried(const struct space *space);
 void space_drop_untried(struct space *space);
 
 /* Moves these shapes there, or adds them. False if memory runs out. */

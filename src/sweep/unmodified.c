@@ -2,6 +2,7 @@
 
 #include "gpu/kernel_filter.h"
 #include "gpu/state.h"
+#include "support/clock.h"
 #include "sweep/footprint.h"
 #include "sweep/judge.h"
 #include "sweep/results.h"
@@ -15,7 +16,7 @@
 #define CLEARLY_SLOWER 1.5
 #define EVENT_MILLISECONDS 0.002
 
-#define BUDGET_IN_LAUNCHES 300
+#define BUDGET_IN_TRIALS 300 /* each with the time to compare memory and put it back */
 #define LEAST_SECONDS 5.0
 #define MOST_SECONDS 60.0
 
@@ -85,8 +86,10 @@ static const char *learn_own_shape(struct attempt *attempt) {
     struct search *search = &attempt->search;
     struct trial *own = search->space.trials;
     double milliseconds = 0;
+    uint64_t lesson_began = 0;
     attempt->is_learning = true;
-    for (int i = 0; i < JUDGE_LESSONS; i++) {
+    for (int i = 0; judge_wants_lesson(attempt->judge); i++) {
+        lesson_began = clock_now();
         if (!trial_launch(search, own, true, &milliseconds))
             return own->status == TRIAL_WRONG ? "its memory could not be compared"
                                               : "the program's own launch fails";
@@ -97,8 +100,9 @@ static const char *learn_own_shape(struct attempt *attempt) {
         }
     }
     attempt->is_learning = false;
+    double lesson_seconds = (double)(clock_now() - lesson_began) / SECOND;
     attempt->sweep.seconds =
-        fmin(MOST_SECONDS, fmax(LEAST_SECONDS, BUDGET_IN_LAUNCHES * milliseconds / 1e3));
+        fmin(MOST_SECONDS, fmax(LEAST_SECONDS, BUDGET_IN_TRIALS * lesson_seconds));
     trials_begin(search);
     trial_try(search, own);
     if (own->status != TRIAL_OK)
@@ -146,7 +150,9 @@ static struct verdict try_shapes(struct attempt *attempt) {
     double own = search->space.trials->milliseconds;
     double best = search->best->milliseconds;
     if (!(own > CLEARLY_FASTER * best && own > best + EVENT_MILLISECONDS))
-        return (struct verdict){"no shape is clearly faster"};
+        return (struct verdict){space_count_untried(&search->space)
+                                    ? "the time for its search ran out"
+                                    : "no shape is clearly faster"};
     return (struct verdict){.best = search->best->shape, .saved_share = 1 - best / own};
 }
 

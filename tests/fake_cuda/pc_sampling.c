@@ -115,7 +115,8 @@ PC_SAMPLING(Disable) {
     if (!fake.samples_overflow)
         hand_over(configured);
     queued = 0;
-    is_enabled = fake.samples_overflow = false;
+    is_enabled = false;
+    fake.samples_overflow = false;
     pthread_mutex_unlock(&lock);
     return CUPTI_SUCCESS;
 }

@@ -4,6 +4,7 @@
 
 #include "harness.h"
 
+#include <algorithm>
 #include <cudaTypedefs.h>
 #include <cuda_runtime.h>
 
@@ -55,6 +56,22 @@ class Region {
 template <class Work> void traced(const char *label, Work work) {
     Region region(label, TRACED);
     work();
+}
+
+template <class Launch> float median_ms(Launch launch) {
+    static cudaEvent_t before, after;
+    if (!before)
+        CHECK(!cudaEventCreate(&before) && !cudaEventCreate(&after));
+    float times[9];
+    for (float &time : times) {
+        CUDA(cudaEventRecord(before));
+        launch();
+        CUDA(cudaEventRecord(after));
+        CUDA(cudaEventSynchronize(after));
+        CUDA(cudaEventElapsedTime(&time, before, after));
+    }
+    std::sort(times, times + 9);
+    return times[4];
 }
 
 #endif

@@ -21,20 +21,8 @@ static int launch(void *x, uint32_t blocks, uint32_t threads) {
     return cudaGetLastError();
 }
 
-static float median_ms(float *x, uint32_t blocks, uint32_t threads) {
-    static cudaEvent_t before, after;
-    if (!before)
-        CHECK(!cudaEventCreate(&before) && !cudaEventCreate(&after));
-    float times[9];
-    for (float &time : times) {
-        CUDA(cudaEventRecord(before));
-        CHECK(launch(x, blocks, threads) == 0);
-        CUDA(cudaEventRecord(after));
-        CUDA(cudaEventSynchronize(after));
-        CUDA(cudaEventElapsedTime(&time, before, after));
-    }
-    std::sort(times, times + 9);
-    return times[4];
+static float time_of(float *x, uint32_t blocks, uint32_t threads) {
+    return median_ms([&] { CHECK(launch(x, blocks, threads) == 0); });
 }
 
 SCENARIO(sweep_and_compare) {
@@ -55,8 +43,8 @@ SCENARIO(sweep_and_compare) {
     float best = INFINITY;
     for (uint32_t threads = 32; threads <= 512; threads *= 2)
         for (uint32_t blocks = 64; blocks <= count / threads * 4; blocks *= 2)
-            best = std::min(best, median_ms(x, blocks, threads));
-    printf("%f %f", seconds, median_ms(x, winner.blocks, winner.threads) / best);
+            best = std::min(best, time_of(x, blocks, threads));
+    printf("%f %f", seconds, time_of(x, winner.blocks, winner.threads) / best);
 }
 
 TEST(the_winner_is_near_the_best_and_the_result_is_one_launchs) {

@@ -62,22 +62,6 @@ static float *start() {
     return new_gigabyte();
 }
 
-template <class Launch> static float median_ms(Launch launch) {
-    static cudaEvent_t before, after;
-    if (!before)
-        CHECK(!cudaEventCreate(&before) && !cudaEventCreate(&after));
-    float times[9];
-    for (float &time : times) {
-        CUDA(cudaEventRecord(before));
-        launch();
-        CUDA(cudaEventRecord(after));
-        CUDA(cudaEventSynchronize(after));
-        CUDA(cudaEventElapsedTime(&time, before, after));
-    }
-    std::sort(times, times + 9);
-    return times[4];
-}
-
 SCENARIO(bad_grid) {
     float *x = start();
     float *pooled = nullptr, *pinned = nullptr;

@@ -79,6 +79,18 @@ static bool is_same_place(const void *item, const void *wanted) {
                                      : place->file == key->file);
 }
 
+/* Its last part, unless another file of the function has that too. */
+static const char *name_to_show(const struct sampled_function *function, const char *file) {
+    const char *shown = basename(file);
+    for (const struct place *place = function->places; place; place = place->next) {
+        if (place->file && strcmp(place->file, file) == 0)
+            return place->shown_file;
+        if (place->file && strcmp(place->shown_file, shown) == 0)
+            shown = file;
+    }
+    return shown;
+}
+
 static struct place *add_place(const struct place *key) {
     struct place *place =
         places_by_key.count < MOST_PLACES ? ARENA_NEW(&arena, struct place) : NULL;
@@ -89,6 +101,7 @@ static struct place *add_place(const struct place *key) {
         !index_add(&places_by_key, place, hash_of_place))
         return NULL;
     place->is_shown = key->file != NULL;
+    place->shown_file = key->file ? name_to_show(key->function, place->file) : NULL;
     place->next = key->function->places;
     return key->function->places = place;
 }

@@ -10,6 +10,7 @@ struct place {
     struct sampled_function *function;
     const char *file; /* NULL for an instruction */
     uint64_t number;  /* of the line, or the instruction's offset */
+    const char *shown_file;
 
     uint64_t total;                     /* ever */
     uint64_t unrecorded[STALL_REASONS]; /* not yet in the tree */

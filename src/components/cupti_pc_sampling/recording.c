@@ -31,7 +31,7 @@ void record_missing_samples(tmr_node *node) {
 static tmr_node *node_of_place(tmr_node *parent, const struct place *place) {
     struct buffer label = {0};
     if (place->file)
-        buffer_format(&label, "%s:%" PRIu64, basename(place->file), place->number);
+        buffer_format(&label, "%s:%" PRIu64, place->shown_file, place->number);
     else
         buffer_format(&label, "+0x%04" PRIx64, place->number);
     tmr_node *node =
@@ -60,12 +60,10 @@ static void record_place(tmr_node *node, const struct place *place, double share
                                   1);
 }
 
-static void record_share(struct sampled_function *function, tmr_node *kernel, double share,
-                         bool is_estimate) {
-    tmr_node *parent =
-        function->is_kernel ? kernel : tmr_node_child(kernel, "function", function->name->readable);
+static void record_places(const struct sampled_function *function, tmr_node *parent, double share,
+                          bool is_estimate) {
     struct place not_shown = {0};
-    for (const struct place *place = function->places; place && parent; place = place->next) {
+    for (const struct place *place = function->places; place; place = place->next) {
         for (size_t i = 0; i < STALL_REASONS && !place->is_shown; i++)
             not_shown.unrecorded[i] += place->unrecorded[i];
         if (!place->is_shown || !unrecorded_at(place))
@@ -75,8 +73,17 @@ static void record_share(struct sampled_function *function, tmr_node *kernel, do
         if (is_estimate)
             tmr_node_flag(node, "estimated");
     }
-    if (parent && unrecorded_at(&not_shown))
+    if (unrecorded_at(&not_shown))
         record_place(parent, &not_shown, share);
+}
+
+static void record_share(struct sampled_function *function, tmr_node *kernel, double share,
+                         bool is_estimate) {
+    tmr_node *parent = function->is_kernel || share == 0
+                           ? kernel
+                           : tmr_node_child(kernel, "function", function->name->readable);
+    if (parent && share > 0)
+        record_places(function, parent, share, is_estimate);
     for (tmr_node *node = parent; node && is_estimate; node = tmr_node_parent(node))
         tmr_node_flag(node, "estimated");
 }

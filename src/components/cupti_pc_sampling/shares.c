@@ -84,9 +84,8 @@ bool shares_divide(struct sampled_function *function, share_taker *take) {
         return false;
     FOR_EACH_RUN(run, function) {
         double share = owed_to(run, function, all_time) / all_owed;
-        if (share == 0)
-            continue;
-        pair_in(&payments, function, run)->amount += share * (double)function->unrecorded;
+        if (share > 0)
+            pair_in(&payments, function, run)->amount += share * (double)function->unrecorded;
         if (run->second)
             take(function, run->second, share, run_count > 1);
     }

@@ -9,7 +9,7 @@
 /* A launch with no node only keeps its share from the others. False if memory runs out. */
 bool shares_add_time(const struct kernel_name *kernel, tmr_node *node, uint64_t nanoseconds);
 
-/* `is_estimate` says that there are others. */
+/* `is_estimate` says that there are others. The share is 0 for one that has had too much. */
 typedef void share_taker(struct sampled_function *function, tmr_node *kernel, double share,
                          bool is_estimate);
 

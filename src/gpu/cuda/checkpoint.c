@@ -34,9 +34,13 @@ static bool call(checkpoint_function *function, struct checkpoint *checkpoint) {
     return function(checkpoint) == CUPTI_SUCCESS;
 }
 
-const char *checkpoint_save(struct checkpoint *checkpoint, CUcontext context) {
+void checkpoint_load_library(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)pthread_once(&once, load);
+}
+
+const char *checkpoint_save(struct checkpoint *checkpoint, CUcontext context) {
+    checkpoint_load_library();
     if (!save || !restore || !release)
         return "CUPTI's libcheckpoint.so was not found; set CUDA_HOME to the CUDA Toolkit";
     *checkpoint =

@@ -15,6 +15,9 @@ struct checkpoint {
     void *private_data;
 };
 
+/* Saving does this too. */
+void checkpoint_load_library(void);
+
 /* Gives NULL, or why not. */
 const char *checkpoint_save(struct checkpoint *checkpoint, CUcontext context);
 

@@ -101,17 +101,23 @@ static bool read_symbols(Elf *cubin, struct image *image) {
 
 /* ---- Calls ---- */
 
-/* The section lists pairs of symbols. Lists on other matters follow, after this callee. */
-#define END_OF_CALLS (UINT32_MAX - 1)
+/* The section has four lists of pairs, each of which begins with a mark in place of a callee. These
+ * two hold calls. */
+#define DIRECT_CALLS UINT32_MAX
+#define CALLS_THROUGH_POINTERS (UINT32_MAX - 3)
 
 static bool read_calls(Elf *cubin, struct image *image) {
     struct section graph = cubin_section(cubin, ".nv.callgraph", sizeof(struct image_call));
     if (!(image->calls = ARENA_ARRAY(&image->arena, struct image_call, graph.count)))
         return false;
-    struct image_call call = {0};
-    for (size_t i = 0; i < graph.count && call.callee != END_OF_CALLS; i++) {
+    bool lists_calls = false;
+    for (size_t i = 0; i < graph.count; i++) {
+        struct image_call call;
         memcpy(&call, (const char *)graph.items + i * sizeof call, sizeof call);
-        if (call.caller < image->symbol_count && call.callee < image->symbol_count)
+        if (call.callee >= CALLS_THROUGH_POINTERS)
+            lists_calls = call.callee == DIRECT_CALLS || call.callee == CALLS_THROUGH_POINTERS;
+        else if (lists_calls && call.caller < image->symbol_count &&
+                 call.callee < image->symbol_count)
             image->calls[image->call_count++] = call;
     }
     return true;

@@ -65,6 +65,13 @@ struct digester {
     CUdeviceptr stage, digests;
 };
 
+void digester_load_compiler(void) {
+    GPU_OWN_CALLS();
+    CUmodule module = NULL;
+    if (cuda.cuModuleLoadData(&module, KERNEL) == CUDA_SUCCESS)
+        (void)cuda.cuModuleUnload(module);
+}
+
 void digester_close(struct digester *digester) {
     GPU_OWN_CALLS();
     if (digester->stage)
@@ -108,9 +115,7 @@ bool digester_run(struct digester *digester, uint64_t *digests) {
     for (size_t i = 0; i < digester->span_count; i++) {
         struct memory_span span = digester->spans[i];
         for (uint64_t done = 0; done < span.bytes; done += STAGE_BYTES) {
-            uint64_t left = span.bytes - done;
-            struct memory_span part = {span.address + done,
-                                       left < STAGE_BYTES ? left : STAGE_BYTES};
+            struct memory_span part = part_of(span, done, STAGE_BYTES);
             if (!digest_part(digester, part, next))
                 return false;
             next += chunks_in(part) * sizeof *digests;

@@ -5,6 +5,9 @@
 
 #include "gpu/repeats.h"
 
+/* The driver loads its compiler when it first needs it. */
+void digester_load_compiler(void);
+
 struct digester *digester_open(const struct memory_span *spans, size_t count);
 bool digester_run(struct digester *digester, uint64_t *digests);
 void digester_close(struct digester *digester);

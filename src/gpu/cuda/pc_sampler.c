@@ -80,7 +80,7 @@ static CUptiResult learn_causes(struct pc_sampler *sampler) {
             continue;
         const char *cause = names[i] + strlen(CAUSE_PREFIX);
         sampler->numbers[sampler->cause_count] = numbers[i];
-        sampler->causes[sampler->cause_count++] = (struct stall_count){reason_for(cause), cause};
+        sampler->causes[sampler->cause_count++] = (struct stall_count){cause, reason_for(cause)};
     }
     return sampler->cause_count > 0 ? CUPTI_SUCCESS : CUPTI_ERROR_NOT_SUPPORTED;
 }

@@ -11,6 +11,7 @@
 #include "support/clock.h"
 #include "support/helper_thread.h"
 #include "support/locks.h"
+#include "support/standing_helpers.h"
 
 #define FETCH_INTERVAL (250 * MILLISECOND)
 #define NOT_SAMPLED "kernels' instructions are not sampled"
@@ -53,12 +54,12 @@ static void fetch(void) {
 }
 
 static void *keep_fetching(void *unused) {
-    (void)pthread_setname_np(pthread_self(), HELPER_NAME);
-    while (!has_finished) {
+    helper_begin_standing();
+    while (!has_finished && !helpers_are_alone()) {
         clock_sleep(FETCH_INTERVAL);
         fetch();
     }
-    helper_note_end();
+    helper_end_standing();
     return unused;
 }
 

@@ -1,6 +1,7 @@
 #include "gpu/cuda/repeats.h"
 
 #include "gpu/cuda/calls.h"
+#include "gpu/cuda/checkpoint.h"
 #include "gpu/cuda/contexts.h"
 #include "gpu/cuda/digester.h"
 #include "gpu/cuda/handles.h"
@@ -144,8 +145,14 @@ static bool read_span(struct memory_span span, void *to) {
     return cuda.cuMemcpy((uintptr_t)to, span.address, span.bytes) == CUDA_SUCCESS;
 }
 
+static void load_libraries(void) {
+    checkpoint_load_library();
+    digester_load_compiler();
+}
+
 const struct repeat_operations cuda_repeats = {
     .is_plain = is_plain,
+    .load_libraries = load_libraries,
     .learn_facts = learn_facts,
     .find_variable = find_variable,
     .pointers_pass = pointers_pass,

@@ -82,6 +82,7 @@ static HOT void on_work(CUpti_CallbackId id, const CUpti_CallbackData *data) {
 }
 
 static void begin_capture(void) {
+    TELL_LISTENERS(before_any_capture, ());
     if (atomic_fetch_add(&gpu_open_captures, 1) > 0)
         return;
     TELL_LISTENERS(before_capture, ());
