@@ -4,6 +4,10 @@
 
 #include "support/buffer.h"
 
+enum {
+    LABEL_IN_MESSAGE = 60 /* columns */
+};
+
 /* The columns that printable text takes. */
 size_t label_width(const char *text);
 

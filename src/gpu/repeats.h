@@ -31,6 +31,10 @@ struct launch_facts {
 };
 
 struct repeat_operations {
+    /* Before the others. The copies that they make from within a launch are recorded as that
+     * launch's, and must be held back. */
+    void (*expect_own_records)(void);
+
     /* False for a captured launch, and one whose blocks must run together or in clusters. */
     bool (*is_plain)(const struct gpu_call *call);
 

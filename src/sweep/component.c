@@ -1,6 +1,7 @@
 /* Sweeps the program's own launches: once for each kernel and shape, as its first launch enters. */
 #include "sweep/component.h"
 
+#include "formats/label.h"
 #include "gpu/kernel_filter.h"
 #include "gpu/listeners.h"
 #include "gpu/state.h"
@@ -161,6 +162,7 @@ static const char *listen(void) {
     if (why_not || (why_not = modules_keep(gpu_backend(), MODULES_FOR_LAUNCHES)) ||
         (why_not = gpu_trace(&consumer)))
         return why_not;
+    repeats()->expect_own_records();
     gpu_listen(&listener);
     return NULL;
 }
@@ -187,18 +189,24 @@ static void reset(void *context) {
     solitude_end();
 }
 
+static void tell_that_none_was_chosen(void) {
+    struct buffer example = {0};
+    label_add(&example, passed_over, true, LABEL_IN_MESSAGE);
+    tmr_diagnose(TMR_WARNING, "nothing_swept",
+                 "no kernel was swept, such as %s. By default only OpenMP regions from Clang are, "
+                 "if they have no num_teams. " KERNELS_SETTING " names others, but for libraries' "
+                 "kernels; they may fault with another shape",
+                 buffer_text(&example));
+    buffer_release(&example);
+}
+
 static void finalize(void *context) {
     has_finished = true;
     gpu_warn_if_never_started();
     if (gpu_is_usable())
         tracer_finish();
     if (!has_chosen && passed_over)
-        tmr_diagnose(
-            TMR_WARNING, "nothing_swept",
-            "no kernel was swept, such as %.60s. By default only OpenMP regions from Clang "
-            "are, if they have no num_teams. " KERNELS_SETTING " names others, but for "
-            "libraries' kernels; they may fault with another shape",
-            passed_over);
+        tell_that_none_was_chosen();
 }
 
 const tmr_component gpu_sweep_component = {

@@ -99,6 +99,7 @@ TEST(a_bad_grid_gets_advice_that_is_near_the_best_and_the_program_runs_as_it_wou
     assert_int_equal(problems(run->profile, NULL), 0);
     assert_tallies(3, 3, 0, 0);
     assert_laps(run->profile, "run/strides", 3);
+    assert_null(find(run->profile, "run/memcpy device to device"));
     const tmr_profile_node *sweep = at(run->profile, "run/strides (48 x 64)");
     assert_between(sum(run->profile, "run", "gpu_saving") / sum(run->profile, "run", "gpu_time"),
                    0.8, 1);

@@ -3,6 +3,7 @@
 #include "components/cupti_pc_sampling/recording.h"
 #include "components/cupti_pc_sampling/shares.h"
 #include "components/gpu_settings.h"
+#include "formats/label.h"
 #include "gpu/listeners.h"
 #include "gpu/modules.h"
 #include "gpu/vendors/vendors.h"
@@ -78,11 +79,15 @@ static void tell_of_missing_lines(const struct instruction_samples *samples) {
                           ? NULL
                           : "compile with nvcc's -lineinfo or clang's "
                             "-gline-tables-only";
-    if (why && !has_told)
-        tmr_diagnose(TMR_WARNING, "gpu_no_lines",
-                     "some kernels show instructions' offsets in place of lines, such as %.60s: %s",
-                     samples->function->readable, why);
-    has_told = has_told || why;
+    if (!why || has_told)
+        return;
+    has_told = true;
+    struct buffer example = {0};
+    label_add(&example, samples->function->readable, true, LABEL_IN_MESSAGE);
+    tmr_diagnose(TMR_WARNING, "gpu_no_lines",
+                 "some kernels show instructions' offsets in place of lines, such as %s: %s",
+                 buffer_text(&example), why);
+    buffer_release(&example);
 }
 
 static void on_samples(const struct instruction_samples *samples) {

@@ -13,7 +13,7 @@ const char *records_start(record_taker *take);
 /* From a start that worked to the finish. */
 bool records_are_on(void);
 
-/* From now on CUPTI gives the GPU work of its own, whose records must be held back. */
+/* From now on CUPTI or a sweep gives the GPU work of its own, whose records must be held back. */
 void records_expect_helpers(void);
 
 /* Counters that patch a kernel's code read 0 while concurrent tracing patches it too. Between these

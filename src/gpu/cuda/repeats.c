@@ -151,6 +151,7 @@ static void load_libraries(void) {
 }
 
 const struct repeat_operations cuda_repeats = {
+    .expect_own_records = records_expect_helpers,
     .is_plain = is_plain,
     .load_libraries = load_libraries,
     .learn_facts = learn_facts,
