@@ -25,11 +25,14 @@ static bool is_case(const char *name) {
 
 /* ---- The GPU's part ---- */
 
+/* It needs its grid, but only its first thread changes anything yet. */
+static bool is_first_step(void) {
+    return is_case("first step") || is_case("hiccup") || is_case("rows");
+}
+
 static void change_memory(unsigned blocks, unsigned threads) {
     static unsigned launches;
-    size_t reach = is_case("needs grid")   ? (size_t)blocks * threads
-                   : is_case("first step") ? 1
-                                           : COUNT;
+    size_t reach = is_case("needs grid") ? (size_t)blocks * threads : is_first_step() ? 1 : COUNT;
     for (size_t i = 0; i < reach && i < COUNT && !is_case("idle"); i++)
         fake_heap.numbers[i] += 1;
     float *last = &fake_heap.numbers[COUNT - 1];
@@ -43,8 +46,23 @@ static void change_memory(unsigned blocks, unsigned threads) {
         *last += threads == 128 ? 1e-6F : 0;
     if (is_case("random"))
         *last += (float)++launches;
+    if (is_case("seldom"))
+        *last += ++launches == 5 ? 1e-5F : 0;
     if (is_case("variable"))
         fake_heap.counter += threads == 128;
+}
+
+static double milliseconds_of(unsigned blocks, unsigned threads) {
+    static unsigned launches, smaller_launches;
+    if (is_case("hiccup") && blocks < OWN_BLOCKS && ++smaller_launches <= 2)
+        return 50;
+    if (is_case("slow start") && ++launches <= 10)
+        return 5;
+    if (is_case("rows")) /* a block strides through a row */
+        return 1e3 / threads;
+    if (is_case("needs grid") || is_first_step())
+        return 1 + blocks * threads / 1e3;
+    return 1 + fabs(log2(blocks / 64.0)) + fabs(log2(threads / 128.0));
 }
 
 static CUresult run_kernel(unsigned blocks, unsigned threads) {
@@ -53,10 +71,7 @@ static CUresult run_kernel(unsigned blocks, unsigned threads) {
         return CUDA_ERROR_INVALID_VALUE;
     fake.has_faulted |= is_case("fault") && threads == 128;
     change_memory(blocks, threads);
-    bool work_follows_grid = is_case("needs grid") || is_case("first step");
-    fake.milliseconds += work_follows_grid
-                             ? 1 + blocks * threads / 1e3
-                             : 1 + fabs(log2(blocks / 64.0)) + fabs(log2(threads / 128.0));
+    fake.milliseconds += milliseconds_of(blocks, threads);
     return CUDA_SUCCESS;
 }
 
@@ -77,6 +92,11 @@ static void call(const char *function, const void *parameters, const char *symbo
     fake_enter(function, correlation, parameters, symbol);
     if (!fake.has_faulted)
         change_memory(OWN_BLOCKS, OWN_THREADS);
+    /* A search's copies are recorded under the launch that it interrupts. */
+    CUpti_ActivityMemcpy5 copy = {CUPTI_ACTIVITY_KIND_MEMCPY, .start = 1, .end = 2,
+                                  .correlationId = correlation};
+    if (most_blocks_tried > 0)
+        fake_record(&copy, sizeof copy);
     CUpti_ActivityKernel9 kernel = fake_kernel(correlation, symbol, NANOSECONDS);
     fake_record(&kernel, sizeof kernel);
     fake_exit(function, correlation, parameters, CUDA_SUCCESS);
@@ -159,15 +179,15 @@ static const struct run *run_case(const char *name) {
 /* ---- Advice ---- */
 
 TEST(the_best_shape_is_advised_and_the_program_runs_as_it_would) {
-    const char *const cases[] = {"plain", "extended", "ended thread"};
+    const char *const cases[] = {"plain", "extended", "ended thread", "slow start"};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         const struct run *run = run_case(cases[i]);
         assert_memory_equal(run->out, "3, ", 3);
-        assert_contains(run->err, "first (16 x 64): 64 blocks of 128 threads would save 2.25 ");
+        assert_contains(run->err, "first [16 x 64]: 64 blocks of 128 threads would save 2.25 ");
         assert_contains(run->err, " in this run, 75% of its GPU time\n");
         assert_exactly(sum(run->profile, "run", "gpu_saving"), 0.75 * 3 * NANOSECONDS);
-        assert_true(sum(run->profile, "run/first (16 x 64)", "tool_time") > 0);
-        assert_false(tmr_profile_has_flag(at(run->profile, "run/first (16 x 64)"), "rounded"));
+        assert_true(sum(run->profile, "run/first [16 x 64]", "tool_time") > 0);
+        assert_false(tmr_profile_has_flag(at(run->profile, "run/first [16 x 64]"), "rounded"));
         assert_int_equal(problems(run->profile, NULL), 0);
         assert_laps(run->profile, "run/first", 3);
         assert_tallies(3, 3, 0, 0);
@@ -181,7 +201,7 @@ TEST(a_shape_counts_only_if_it_launches_and_leaves_the_same_memory) {
                                  "varies",   "varies beside", "shared memory"};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         const struct run *run = run_case(cases[i]);
-        const tmr_profile_node *sweep = at(run->profile, "run/first (16 x 64)");
+        const tmr_profile_node *sweep = at(run->profile, "run/first [16 x 64]");
         assert_exactly(attribute(sweep, "best_blocks"), 64);
         assert_true(attribute(sweep, "best_threads") != 128);
         assert_int_equal(tmr_profile_has_flag(sweep, "rounded"),
@@ -192,20 +212,23 @@ TEST(a_shape_counts_only_if_it_launches_and_leaves_the_same_memory) {
 TEST(a_kernel_that_cannot_be_judged_gets_no_advice_and_no_larger_grid) {
     const char *const cases[][2] = {{"needs grid", "a smaller grid gives another result"},
                                     {"first step", "a smaller grid takes no longer"},
+                                    {"hiccup", "a smaller grid takes no longer"},
+                                    {"rows", "a smaller grid takes no longer"},
+                                    {"seldom", "its results differ now and then"},
                                     {"random", "its results differ from one launch to the next"},
                                     {"idle", "its first launch changes no memory"}};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         const struct run *run = run_case(cases[i][0]);
-        assert_contains(run->err, text_of("first (16 x 64): no advice, as %s", cases[i][1]));
+        assert_contains(run->err, text_of("first [16 x 64]: no advice, as %s", cases[i][1]));
         assert_contains(run->out, "up to 16 blocks");
-        assert_absent(attribute(at(run->profile, "run/first (16 x 64)"), "best_blocks"));
+        assert_absent(attribute(at(run->profile, "run/first [16 x 64]"), "best_blocks"));
     }
 }
 
 TEST(after_a_fault_the_log_is_whole_and_a_message_names_the_kernel_to_skip) {
     const struct run *run = run_case("fault");
     assert_contains(run->err, "TMR_GPU_SKIP_KERNELS='first'");
-    assert_absent(attribute(at(run->profile, "run/first (16 x 64)"), "best_blocks"));
+    assert_absent(attribute(at(run->profile, "run/first [16 x 64]"), "best_blocks"));
     assert_int_equal(occurrences(read_text("log.csv"), "faulted: AN_ERROR (700)\n"), 1);
     assert_contains(read_text("log.csv"), ",not tried\n");
 }
@@ -214,7 +237,7 @@ TEST(after_a_fault_the_log_is_whole_and_a_message_names_the_kernel_to_skip) {
 
 TEST(by_default_only_clangs_regions_whose_teams_the_runtime_chooses_are_swept) {
     assert_contains(RUN(three_launches, "KERNEL=" SCALE)->err,
-                    "ns::scale(double*, long):5 (16 x 64): num_teams(64) thread_limit(128) would");
+                    "ns::scale(double*, long):5 [16 x 64]: num_teams(64) thread_limit(128) would");
     const char *const others[][2] = {{"KERNEL=first", "CASE"},
                                      {"KERNEL=" LOOP, "CASE"},
                                      {"KERNEL=" SCALE, "CASE=generic"},
@@ -228,7 +251,7 @@ TEST(by_default_only_clangs_regions_whose_teams_the_runtime_chooses_are_swept) {
         assert_int_equal(problems(run->profile, "nothing_swept"), 1);
     }
     assert_contains(RUN(three_launches, "KERNEL=" LOOP, "TMR_GPU_KERNELS=do_loop:12")->err,
-                    "do_loop:12 (16 x 64): num_teams(64)");
+                    "do_loop:12 [16 x 64]: num_teams(64)");
 }
 
 TEST(launches_that_are_not_plain_are_left_alone) {
@@ -267,5 +290,5 @@ TEST(each_shape_is_swept_once_up_to_a_limit) {
     const struct run *run = RUN(many_shapes, ALL);
     assert_int_equal(occurrences(run->err, "would save"), 8);
     assert_int_equal(problems(run->profile, "not_swept"), 1);
-    assert_laps(run->profile, "run/first (8 x 64)", 1);
+    assert_laps(run->profile, "run/first [8 x 64]", 1);
 }

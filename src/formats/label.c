@@ -59,10 +59,11 @@ static void drop_noise(char *name) {
     drop_every(name, "(anonymous namespace)::");
 }
 
-/* A function's name may go on with "const", or with a remark in brackets. */
+/* A function's name may go on with "const", a line's number, or a remark in brackets. */
 static void drop_parameters(char *name) {
     char *end = strrchr(name, ')');
-    if (!end || (end[1] && !text_begins(end, ") const") && !text_begins(end, ") [")))
+    if (!end || (end[1] && !(end[1] == ':' && end[2] != ':') && !text_begins(end, ") const") &&
+                 !text_begins(end, ") [")))
         return;
     char *at = end + 1;
     int depth = 0;

@@ -2,6 +2,7 @@
 
 #include "formats/label.h"
 #include "formats/quantity.h"
+#include "profile/view.h"
 #include "support/utf8.h"
 
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static size_t count_untried(const tmr_profile_node *sweep) {
 static void add_line(struct buffer *text, const struct entry *entry, bool unicode) {
     const char *advice = text_of(entry->sweep, "advice");
     const struct note *share = notes_find(entry->sweep->notes, NOTE_NUMBER, "saved_share");
-    label_add(text, entry->sweep->label, false, WIDEST_NAME);
+    label_add(text, entry->sweep->label, node_has_signature(entry->sweep), WIDEST_NAME);
     buffer_add(text, advice ? ": " : ": no advice, as ");
     utf8_add_printable(text, advice ? advice : text_of(entry->sweep, "no_advice"));
     if (advice && share) {

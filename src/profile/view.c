@@ -57,7 +57,8 @@ bool node_is_of_call_path(const tmr_profile_node *node) {
 }
 
 bool node_has_signature(const tmr_profile_node *node) {
-    return strcmp(node->kind, "kernel") == 0 || strcmp(node->kind, KIND_FUNCTION) == 0;
+    return strcmp(node->kind, "kernel") == 0 || strcmp(node->kind, KIND_FUNCTION) == 0 ||
+           (strcmp(node->kind, "sweep") == 0 && notes_find(node->notes, NOTE_TEXT, "mangled_name"));
 }
 
 static bool is_in_call_path(const tmr_profile_node *node) {

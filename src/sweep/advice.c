@@ -18,7 +18,7 @@ static const char *objection_to_moment(const struct gpu_call *call) {
 
 static tmr_node *make_node(tmr_node *parent, const char *name, const tmr_kernel *kernel) {
     struct buffer label = {0};
-    buffer_format(&label, "%s (%u x %u)", name, kernel->grid[0], kernel->block[0]);
+    buffer_format(&label, "%s [%u x %u]", name, kernel->grid[0], kernel->block[0]);
     tmr_node *node = tmr_node_child(parent, "sweep", buffer_text(&label));
     buffer_release(&label);
     if (node) {

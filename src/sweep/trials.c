@@ -101,10 +101,8 @@ static size_t choose_finalists(const struct search *search, struct trial **final
     return count;
 }
 
-static void hold_final(struct search *search) {
-    struct trial *finalists[MOST_FINALISTS];
+void trials_take_turns(struct search *search, struct trial *const *finalists, size_t count) {
     double times[MOST_FINALISTS][FINAL_ROUNDS];
-    size_t count = search->best ? choose_finalists(search, finalists) : 0;
     size_t rounds = 0;
     for (; count > 1 && rounds < FINAL_ROUNDS && has_time(search); rounds++)
         for (size_t i = 0; i < count && !search->faulted; i++)
@@ -134,7 +132,8 @@ void trials_finish(struct search *search) {
             trial_try(search, &search->space.trials[i]);
     }
     search->deadline += budget_of(search->sweep) / 10;
-    hold_final(search);
+    struct trial *finalists[MOST_FINALISTS];
+    trials_take_turns(search, finalists, search->best ? choose_finalists(search, finalists) : 0);
     progress_clear(&progress);
     buffer_release(&what);
 }

@@ -25,6 +25,9 @@ bool trial_launch(struct search *search, struct trial *trial, bool checks, doubl
 
 void trial_try(struct search *search, struct trial *trial);
 
+/* Times a few trials anew and in turns, if the time allows, and settles again which is best. */
+void trials_take_turns(struct search *search, struct trial *const *finalists, size_t count);
+
 /* Tries those that are left, as far as the time allows, and settles which is best. */
 void trials_finish(struct search *search);
 

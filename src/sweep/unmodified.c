@@ -11,10 +11,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A time differs from another if it does by this factor and by this much. */
+/* A time differs from another if it does by this factor and by this many milliseconds. */
 #define CLEARLY_FASTER 1.03
+#define FASTER_MARGIN 0.002
 #define CLEARLY_SLOWER 1.5
-#define EVENT_MILLISECONDS 0.002
+#define SLOWER_MARGIN 0.02
+
+#define LONGEST_HICCUP 1000.0 /* in milliseconds */
 
 #define BUDGET_IN_TRIALS 300 /* each with the time to compare memory and put it back */
 #define LEAST_SECONDS 5.0
@@ -23,7 +26,8 @@
 enum {
     WARP = 32,
     MOST_THREADS_IN_ALL = 1 << 27, /* kernels often count in an int, which more could overflow */
-    MOST_PROBES = 16
+    MOST_PROBES = 16,
+    CONFIRMATIONS = 5
 };
 
 struct attempt {
@@ -49,12 +53,15 @@ static int check(void *context) {
 
 /* ---- The space ---- */
 
-/* Each has a quarter of the threads of the one before, and the first fills little of the GPU. */
+/* Each has a quarter of the threads of the one before, and the first fills little of the GPU.
+ * Blocks get thinner only if the program has a single one: a kernel may stride by threads and still
+ * need each of its blocks. */
 static size_t list_probes(tmr_launch_shape shape, const struct rig_facts *facts,
                           tmr_launch_shape *probes) {
     uint32_t half_full = facts->resident_threads / 2 / shape.threads;
+    uint32_t least_threads = shape.blocks > 1 ? shape.threads : 1;
     size_t count = 0;
-    while (count < MOST_PROBES && (shape.blocks > 1 || shape.threads > 1)) {
+    while (count < MOST_PROBES && (shape.blocks > 1 || shape.threads > least_threads)) {
         if (shape.blocks > 1)
             shape.blocks =
                 ((shape.blocks < half_full || !half_full ? shape.blocks : half_full) + 3) / 4;
@@ -106,10 +113,24 @@ static const char *learn_own_shape(struct attempt *attempt) {
     trials_begin(search);
     trial_try(search, own);
     if (own->status != TRIAL_OK)
-        return "its results differ from one launch to the next, by more than rounding";
+        return judge_allows_rounding(attempt->judge)
+                   ? "its results differ from one launch to the next, by more than rounding"
+                   : "its results differ now and then, too seldom to tell rounding from an error";
     return judge_saw_change(attempt->judge)
                ? NULL
                : "its first launch changes no memory, so shapes cannot be compared";
+}
+
+/* A hiccup can make any one launch slow, so the probe gets the least time of several. */
+static bool is_clearly_slower(struct search *search, struct trial *probe) {
+    double bar = CLEARLY_SLOWER * search->space.trials->milliseconds + SLOWER_MARGIN;
+    double again = 0;
+    for (int i = 0; i < CONFIRMATIONS && probe->milliseconds > bar &&
+                    probe->milliseconds < bar + LONGEST_HICCUP;
+         i++)
+        if (trial_launch(search, probe, false, &again))
+            probe->milliseconds = fmin(probe->milliseconds, again);
+    return probe->milliseconds > bar;
 }
 
 /* A kernel that needs its grid does less work with a smaller one, and that may well leave the same
@@ -117,15 +138,13 @@ static const char *learn_own_shape(struct attempt *attempt) {
  * grid is also far less likely to fault than a larger one. */
 static const char *probe_for_strides(struct attempt *attempt) {
     struct search *search = &attempt->search;
-    double fastest = search->space.trials->milliseconds;
     for (size_t i = 1; i <= attempt->probe_count; i++) {
         struct trial *probe = &search->space.trials[i];
         trial_try(search, probe);
+        if (is_clearly_slower(search, probe))
+            return NULL;
         if (probe->status > TRIAL_PRUNED)
             return "a smaller grid gives another result";
-        if (probe->milliseconds > CLEARLY_SLOWER * fastest + EVENT_MILLISECONDS)
-            return NULL;
-        fastest = fmin(fastest, probe->milliseconds);
     }
     return attempt->probe_count
                ? "a smaller grid takes no longer, so it needs its grid or is very short"
@@ -133,6 +152,14 @@ static const char *probe_for_strides(struct attempt *attempt) {
 }
 
 /* ---- The whole ---- */
+
+/* The program's shape was timed first, on a GPU that had rested, and may seem too slow. */
+static void find_best(struct search *search) {
+    trials_finish(search);
+    struct trial *rivals[] = {search->space.trials, search->best};
+    if (search->best && rivals[0] != rivals[1])
+        trials_take_turns(search, rivals, COUNT_OF(rivals));
+}
 
 static struct verdict try_shapes(struct attempt *attempt) {
     struct search *search = &attempt->search;
@@ -142,14 +169,14 @@ static struct verdict try_shapes(struct attempt *attempt) {
     if (no_advice)
         space_drop_untried(&search->space);
     else
-        trials_finish(search);
+        find_best(search);
     if (no_advice || search->faulted || !search->best) {
         search->best = NULL;
         return (struct verdict){no_advice && !search->faulted ? no_advice : "a trial faulted"};
     }
     double own = search->space.trials->milliseconds;
     double best = search->best->milliseconds;
-    if (!(own > CLEARLY_FASTER * best && own > best + EVENT_MILLISECONDS))
+    if (!(own > CLEARLY_FASTER * best && own > best + FASTER_MARGIN))
         return (struct verdict){space_count_untried(&search->space)
                                     ? "the time for its search ran out"
                                     : "no shape is clearly faster"};

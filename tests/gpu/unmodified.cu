@@ -38,8 +38,9 @@ extern "C" __global__ void total(float *sum) {
     }
     for (int distance = 16; distance > 0; distance /= 2)
         own += __shfl_down_sync(~0u, own, distance);
+    // So few additions often round alike in any order, so the clock varies the last digits too.
     if (threadIdx.x % 32 == 0)
-        atomicAdd(sum, own);
+        atomicAdd(sum, own * (1 + clock() % 251 * 1e-7f));
 }
 
 extern "C" __global__ void talks(float *x) {
@@ -100,7 +101,7 @@ TEST(a_bad_grid_gets_advice_that_is_near_the_best_and_the_program_runs_as_it_wou
     assert_tallies(3, 3, 0, 0);
     assert_laps(run->profile, "run/strides", 3);
     assert_null(find(run->profile, "run/memcpy device to device"));
-    const tmr_profile_node *sweep = at(run->profile, "run/strides (48 x 64)");
+    const tmr_profile_node *sweep = at(run->profile, "run/strides [48 x 64]");
     assert_between(sum(run->profile, "run", "gpu_saving") / sum(run->profile, "run", "gpu_time"),
                    0.8, 1);
     assert_true(sum(run->profile, "run", "wall_clock") < sum(run->profile, "run", "tool_time") / 2);
@@ -138,12 +139,12 @@ TEST(no_kernel_gets_wrong_advice_or_runs_twice_for_the_program_to_see) {
     const struct run *run = RUN(awkward_kernels, ALL);
     assert_string_equal(run->out, "once\n");
     assert_contains(run->err,
-                    "spread (262144 x 256): no advice, as a smaller grid takes no longer");
+                    "spread [262144 x 256]: no advice, as a smaller grid takes no longer");
     assert_contains(run->err,
-                    "needs_grid (262144 x 256): no advice, as a smaller grid gives another");
+                    "needs_grid [262144 x 256]: no advice, as a smaller grid gives another");
     assert_contains(run->err, "talks is not swept: it can print");
-    assert_true(tmr_profile_has_flag(at(run->profile, "run/total (16 x 64)"), "rounded"));
-    assert_null(find(run->profile, "run/fragile (8 x 64)"));
+    assert_true(tmr_profile_has_flag(at(run->profile, "run/total [16 x 64]"), "rounded"));
+    assert_null(find(run->profile, "run/fragile [8 x 64]"));
     assert_contains(RUN(awkward_kernels)->err, "no kernel was swept");
 }
 
