@@ -53,7 +53,8 @@ static void change_memory(unsigned blocks, unsigned threads) {
 }
 
 static double milliseconds_of(unsigned blocks, unsigned threads) {
-    static unsigned launches, smaller_launches;
+    static unsigned launches;
+    static unsigned smaller_launches;
     if (is_case("hiccup") && blocks < OWN_BLOCKS && ++smaller_launches <= 2)
         return 50;
     if (is_case("slow start") && ++launches <= 10)
