@@ -7,6 +7,10 @@
 
 #include <stdio.h>
 
+enum {
+    MOST_KNOWN_SHAPES = 1 << 14
+};
+
 /* All that decides a node. Records come by the million, so each is worked out once. */
 struct node_key {
     tmr_node *region, *captured_in;
@@ -24,11 +28,14 @@ static struct index known_nodes;
 static THREAD_LOCAL bool record_is_expected;
 
 /* Shapes that are in a node's attributes already. Adding one again is slow, but does no harm. */
-static struct known_shape {
+struct known_shape {
     const tmr_node *node;
     const char *name; /* an overflow node takes kernels of many */
     struct gpu_shape shape;
-} known_shapes[1024];
+};
+
+static struct arena shapes_arena;
+static struct index known_shapes;
 
 /* ---- Graphs ---- */
 
@@ -113,14 +120,33 @@ static tmr_node *make_node(tmr_node *region, const struct gpu_record *record) {
     return parent ? tmr_node_child(parent, kinds[record->kind], record->name) : NULL;
 }
 
-/* False if it was known. One kernel often takes turns between several grids. */
+/* ---- Shapes that are known. One kernel often takes turns between several grids. ---- */
+
+static uint32_t hash_of_shape(const void *shape) {
+    return hash_bytes(shape, sizeof(struct known_shape));
+}
+
+static bool is_same_shape(const void *known, const void *shape) {
+    return memcmp(known, shape, sizeof(struct known_shape)) == 0;
+}
+
+static void forget_shapes(void) {
+    index_release(&known_shapes);
+    arena_release(&shapes_arena);
+}
+
+/* False if it was known. */
 static bool remember_shape(const struct known_shape *shape) {
-    struct known_shape *slot =
-        &known_shapes[hash_bytes(shape, sizeof *shape) % COUNT_OF(known_shapes)];
     HOLD_MUTEX(&lock);
-    if (memcmp(slot, shape, sizeof *shape) == 0)
+    if (index_find(&known_shapes, hash_of_shape(shape), is_same_shape, shape))
         return false;
-    *slot = *shape;
+    if (known_shapes.count == MOST_KNOWN_SHAPES)
+        forget_shapes();
+    struct known_shape *copy = ARENA_NEW(&shapes_arena, struct known_shape);
+    if (copy) {
+        *copy = *shape;
+        (void)index_add(&known_shapes, copy, hash_of_shape);
+    }
     return true;
 }
 
@@ -161,5 +187,5 @@ void gpu_nodes_forget(void) {
     HOLD_MUTEX(&lock);
     index_release(&known_nodes);
     arena_release(&arena);
-    memset(known_shapes, 0, sizeof known_shapes);
+    forget_shapes();
 }

@@ -78,7 +78,7 @@ HOT void call_path_of_native(struct call_path *path, const struct halted_thread 
                              struct memory_reader *reader) {
     begin(path);
     struct native_walk walk;
-    native_walk_begin(&walk, reader, thread->registers, thread->is_caller);
+    native_walk_begin(&walk, reader, thread->registers, thread->halt);
     for (size_t steps = 0; walk.state == WALK_GOES_ON && steps < MOST_STEPS; steps++)
         if (!add_frame(path, native_walk_step(&walk), thread->opener))
             return;
@@ -87,9 +87,11 @@ HOT void call_path_of_native(struct call_path *path, const struct halted_thread 
 }
 
 /* The interpreter's own functions would say only that Python was running. */
-static void add_native_leaf(struct call_path *path, uintptr_t instruction,
+static void add_native_leaf(struct call_path *path, const struct halted_thread *thread,
                             struct memory_reader *reader) {
-    const struct loaded_file *file = loaded_file_at(instruction, reader, false);
+    uintptr_t instruction = thread->registers.instruction;
+    const struct loaded_file *file =
+        loaded_file_at(instruction, reader, thread->halt != HALT_OF_ANOTHER);
     if (file && !python_is_interpreter(file->range))
         add_site(path, (struct call_site){&file->code, instruction - file->bias});
     else if (!file && instruction)
@@ -100,9 +102,14 @@ bool call_path_of_sample(struct call_path *path, const struct halted_thread *thr
                          struct memory_reader *reader) {
     if (thread->python_state) {
         begin(path);
-        add_native_leaf(path, thread->registers.instruction, reader);
+        add_native_leaf(path, thread, reader);
         size_t native_sites = path->count;
-        if (!add_python_frames(path, thread, reader))
+        /* A thread keeps its frames and their code alive. While it changes them it holds the GIL,
+         * without which no other can free what a stale link may point to. */
+        reader->is_pinned = thread->halt == HALT_BY_SIGNAL;
+        bool is_read = add_python_frames(path, thread, reader);
+        reader->is_pinned = false;
+        if (!is_read)
             return false;
         if (path->count > native_sites)
             return true;

@@ -40,14 +40,11 @@ static inline size_t call_path_size(const struct call_path *path) {
     return offsetof(struct call_path, sites) + path->count * sizeof *path->sites;
 }
 
-/* A thread that stands still: the calling one, one that a signal has interrupted, or one that
- * waits.
- */
 struct halted_thread {
     struct registers registers;
     uintptr_t python_state;      /* or 0 */
     const struct opener *opener; /* or NULL */
-    bool is_caller;
+    enum halt halt;
 };
 
 /* Its Python frames; there may be none. False if the interpreter was changing them. */

@@ -17,6 +17,11 @@
  * for one that does not. */
 #define LENDER_IS_TRUSTED_FOR (20 * MILLISECOND)
 
+enum {
+    PLACES_IN_SET = 4,
+    SETS_OF_PLACES = 1024
+};
+
 /* The thread that waits for the backward pass that this one runs. */
 struct lender {
     const struct position *position;
@@ -37,7 +42,7 @@ struct gpu_caller {
     struct known_place {
         uint64_t key;
         tmr_node *node;
-    } known_places[4096];
+    } known_places[SETS_OF_PLACES][PLACES_IN_SET];
 };
 
 _Atomic bool gpu_callers_are_wanted;
@@ -52,8 +57,20 @@ static uint64_t key_below(const tmr_node *parent) {
     return hash_mix((uintptr_t)parent ^ (uint64_t)call_tree_epoch() << 48);
 }
 
+static uint64_t key_of_path(const tmr_node *parent, const struct call_path *path) {
+    uint64_t key = key_of_site(key_below(parent), path->opened_at);
+    for (size_t i = 0; i < path->count; i++)
+        key = key_of_site(key, path->sites[i]);
+    return key;
+}
+
+/* The one that has the key, or else one to take for it. */
 static struct known_place *slot_for(struct gpu_caller *caller, uint64_t key) {
-    return &caller->known_places[key % COUNT_OF(caller->known_places)];
+    struct known_place *set = caller->known_places[key % SETS_OF_PLACES];
+    for (size_t i = 0; i < PLACES_IN_SET; i++)
+        if (set[i].key == key || set[i].key == 0)
+            return &set[i];
+    return &set[key / SETS_OF_PLACES % PLACES_IN_SET];
 }
 
 static OUT_OF_LINE tmr_node *place_new_path(tmr_node *parent, const struct call_path *path) {
@@ -63,17 +80,23 @@ static OUT_OF_LINE tmr_node *place_new_path(tmr_node *parent, const struct call_
 }
 
 static tmr_node *place_path(struct gpu_caller *caller, tmr_node *parent) {
-    const struct call_path *path = &caller->path;
-    uint64_t key = key_of_site(key_below(parent), path->opened_at);
-    for (size_t i = 0; i < path->count; i++)
-        key = key_of_site(key, path->sites[i]);
+    uint64_t key = key_of_path(parent, &caller->path);
     struct known_place *known = slot_for(caller, key);
     if (known->key != key)
-        *known = (struct known_place){key, place_new_path(parent, path)};
+        *known = (struct known_place){key, place_new_path(parent, &caller->path)};
     return known->node;
 }
 
 /* ---- PyTorch's backward pass ---- */
+
+/* NULL unless the path waits for a backward pass. */
+static OUT_OF_LINE tmr_node *place_new_lender(tmr_node *region, const struct call_path *path) {
+    struct outline outline;
+    outline_of_sample(&outline, path);
+    return outline.count > 0 && pytorch_is_backward(outline.frames[outline.count - 1])
+               ? call_tree_place(region, &outline, ENDS_IN_FUNCTION)
+               : NULL;
+}
 
 struct search {
     struct gpu_caller *caller;
@@ -93,12 +116,12 @@ static void consider_lender(void *context, pid_t thread, uintptr_t state) {
                                    .opener = opener_copy(&opener, where.opener)};
     if (!position || !where.region || !call_path_of_python(&caller->path, &halted, search->reader))
         return;
-    struct outline outline;
-    outline_of_sample(&outline, &caller->path);
-    if (outline.count > 0 && pytorch_is_backward(outline.frames[outline.count - 1]))
-        caller->lender =
-            (struct lender){position, call_tree_place(where.region, &outline, ENDS_IN_FUNCTION),
-                            .its_calls = load_relaxed(&position->gpu_calls)};
+    uint64_t key = ~key_of_path(where.region, &caller->path); /* unlike a GPU call's */
+    struct known_place *known = slot_for(caller, key);
+    if (known->key != key)
+        *known = (struct known_place){key, place_new_lender(where.region, &caller->path)};
+    caller->lender =
+        (struct lender){position, known->node, .its_calls = load_relaxed(&position->gpu_calls)};
 }
 
 static void find_lender(struct gpu_caller *caller, struct memory_reader *reader) {
@@ -138,7 +161,7 @@ static bool walk_python(struct position *own, const struct opener *opener) {
 }
 
 static void walk_native(struct position *own, const struct opener *opener) {
-    struct halted_thread thread = {registers_here(), .opener = opener, .is_caller = true};
+    struct halted_thread thread = {registers_here(), .opener = opener, .halt = HALT_IN_CALL};
     memory_begin(&own->reader, position_live_stack(own, thread.registers.stack));
     call_path_of_native(&own->gpu_caller->path, &thread, &own->reader);
 }

@@ -142,7 +142,7 @@ static void find_native_opener(struct position *position, const tmr_node *region
         !is_still_on_stack(&known->opener, reader)) {
         *known = (struct known_opener){region, here.stack};
         struct native_walk walk;
-        native_walk_begin(&walk, reader, here, true);
+        native_walk_begin(&walk, reader, here, HALT_IN_CALL);
         while (walk.state == WALK_GOES_ON && known->opener.count < OPENER_FRAMES)
             known->opener.frames[known->opener.count++] = native_walk_step(&walk);
     }

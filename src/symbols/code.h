@@ -34,6 +34,13 @@ struct stack_frame {
     uintptr_t home, mark; /* together they tell this call from any other that is still running */
 };
 
+/* Why the thread whose stack is walked stands still. */
+enum halt {
+    HALT_OF_ANOTHER, /* it waits, and may go on at any moment */
+    HALT_BY_SIGNAL,  /* its handler does the walking */
+    HALT_IN_CALL     /* it has called the walker */
+};
+
 /* Why a walk over a stack gives no further frame. */
 enum walk_state {
     WALK_GOES_ON,

@@ -28,15 +28,19 @@ ALWAYS_INLINE bool range_holds(struct address_range range, uintptr_t address) {
 /* Serves one walk over a stack. What it has read it may give again, without looking. */
 struct memory_reader {
     struct address_range trusted; /* known to be there, and read directly */
-    pid_t reading_thread;         /* 0 until it is needed */
-    uintptr_t window_from;        /* 0 for none */
+    /* Set while it reads what cannot be unmapped meanwhile. It is then enough to ask whether
+     * anything is there, which takes a seventh of the time. */
+    bool is_pinned;
+    pid_t reading_thread;                 /* 0 until it is needed */
+    uintptr_t window_from, probed_window; /* 0 for none */
     unsigned char window[MEMORY_WINDOW];
 };
 
 static inline void memory_begin(struct memory_reader *reader, struct address_range trusted) {
     reader->trusted = trusted;
+    reader->is_pinned = false;
     reader->reading_thread = 0;
-    reader->window_from = 0;
+    reader->window_from = reader->probed_window = 0;
 }
 
 ALWAYS_INLINE void *memory_at(uintptr_t address) {

@@ -9,9 +9,9 @@ enum {
 };
 
 void native_walk_begin(struct native_walk *walk, struct memory_reader *reader,
-                       struct registers registers, bool is_own_stack) {
+                       struct registers registers, enum halt halt) {
     *walk = (struct native_walk){registers.instruction ? WALK_GOES_ON : WALK_IS_CUT, reader,
-                                 registers, is_own_stack, true};
+                                 registers, halt, true};
 }
 
 static uintptr_t word_or_0(struct memory_reader *reader, uintptr_t address) {
@@ -26,11 +26,17 @@ struct registers registers_in_context(struct memory_reader *reader, uintptr_t co
                               CONTEXT_LINK != 0 ? word_or_0(reader, context + CONTEXT_LINK) : 0};
 }
 
+/* Whether the frame's file is sure to stay loaded. After a signal, which can come at any
+ * instruction, only the first frame is beyond doubt. */
+static bool is_in_use(const struct native_walk *walk) {
+    return walk->halt == HALT_IN_CALL || (walk->halt == HALT_BY_SIGNAL && walk->was_interrupted);
+}
+
 static const struct loaded_file *file_at(struct native_walk *walk, uintptr_t address) {
     for (size_t i = 0; i < walk->file_count && i < COUNT_OF(walk->files); i++)
         if (range_holds(walk->files[i]->range, address))
             return walk->files[i];
-    const struct loaded_file *file = loaded_file_at(address, walk->reader, walk->is_own_stack);
+    const struct loaded_file *file = loaded_file_at(address, walk->reader, is_in_use(walk));
     if (file)
         walk->files[walk->file_count++ % COUNT_OF(walk->files)] = file;
     return file;
@@ -91,7 +97,9 @@ HOT struct stack_frame native_walk_step(struct native_walk *walk) {
     struct stack_frame frame = {0};
     if (file)
         frame.site = (struct call_site){&file->code, instruction - file->bias};
+    walk->reader->is_pinned = file && is_in_use(walk);
     struct frame_rule rule = frame_rule_at(file, instruction, walk->reader);
+    walk->reader->is_pinned = false;
     walk->was_interrupted = rule.base == BASE_IN_CONTEXT;
     if (rule.base == BASE_IN_CONTEXT) {
         walk->registers =

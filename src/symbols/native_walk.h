@@ -12,14 +12,14 @@ struct native_walk {
     enum walk_state state;
     struct memory_reader *reader;
     struct registers registers;
-    bool is_own_stack;    /* the walker is called by these frames, so their files stay loaded */
+    enum halt halt;
     bool was_interrupted; /* the instruction is the next to run, and not a return address */
     size_t file_count;
     const struct loaded_file *files[8]; /* the last that it has met */
 };
 
 void native_walk_begin(struct native_walk *walk, struct memory_reader *reader,
-                       struct registers registers, bool is_own_stack);
+                       struct registers registers, enum halt halt);
 
 /* While the state is WALK_GOES_ON. A frame's home is where its return address is saved, and its
  * mark is that address; both are 0 if it is not saved. */

@@ -64,6 +64,17 @@ static struct python_text copy_text(struct memory_reader *reader, struct foreign
     return (struct python_text){bytes, text.length, text.width};
 }
 
+static bool begins(struct python_text text, const char *start) {
+    return text.length >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
+}
+
+/* A module's body is freed once it has run, and so may be code that has no real file. The next may
+ * get all the same addresses. */
+static bool is_short_lived(const struct python_code *code) {
+    return begins(code->name, "<module>") ||
+           !(begins(code->file, "/") || begins(code->file, "<frozen "));
+}
+
 static OUT_OF_LINE const struct python_code *
 remember(const struct fields *fields, uint64_t identity, struct memory_reader *reader) {
     struct python_code *code = code_allocate(sizeof *code);
@@ -74,6 +85,7 @@ remember(const struct fields *fields, uint64_t identity, struct memory_reader *r
                                  copy_text(reader, find_string(reader, fields->file)),
                                  copy_text(reader, find_bytes(reader, fields->line_table)),
                                  (unsigned)fields->first_line};
+    code->is_short_lived = is_short_lived(code);
     code_publish(&code->code);
     return code;
 }
@@ -93,17 +105,6 @@ static uint64_t hash_string(struct memory_reader *reader, uintptr_t string) {
     return memory_copy(reader, text.bytes + whole - size, end, size) ? hash_bytes(end, size) : 0;
 }
 
-static bool begins(struct python_text text, const char *start) {
-    return text.length >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
-}
-
-/* A module's body is freed once it has run, and so may be code that has no real file. The next may
- * get all the same addresses. */
-static bool is_short_lived(const struct python_code *code) {
-    return begins(code->name, "<module>") ||
-           !(begins(code->file, "/") || begins(code->file, "<frozen "));
-}
-
 HOT const struct python_code *python_code_at(uintptr_t address, struct memory_reader *reader) {
     unsigned char object[CODE_BYTES];
     if (!memory_copy(reader, address, object, sizeof object) ||
@@ -117,7 +118,7 @@ HOT const struct python_code *python_code_at(uintptr_t address, struct memory_re
         hash_mix(hash_mix(hash_mix(address ^ fields.first_line << 48) ^ fields.name) ^
                  hash_mix(hash_mix(fields.file) ^ fields.line_table));
     const struct python_code *code = find(&fields, identity, reader);
-    if (code && UNLIKELY(is_short_lived(code)))
+    if (code && UNLIKELY(code->is_short_lived))
         code = find(&fields,
                     hash_mix(identity ^ hash_string(reader, fields.name) ^
                              hash_string(reader, fields.file) << 32),

@@ -15,6 +15,7 @@ struct python_code {
     struct code code;
     struct python_text name, file, line_table;
     unsigned first_line;
+    bool is_short_lived;
 };
 
 /* NULL if no code object is there. Safe in a signal's handler. */

@@ -30,7 +30,7 @@ static bool take_sample(struct sampled_thread *thread, uint64_t nanoseconds, uin
         return true;
     memory_begin(&thread->reader, (struct address_range){context, context + sizeof(ucontext_t)});
     struct halted_thread halted = {registers_in_context(&thread->reader, context),
-                                   python_own_thread(), where.opener};
+                                   python_own_thread(), where.opener, HALT_BY_SIGNAL};
     memory_begin(&thread->reader, position_live_stack(position, halted.registers.stack));
     scope_begin_sample(thread, SAMPLE_RUNNING, where.region, nanoseconds);
     thread->sample.can_explain_gaps = scope_has_waits(position, halted.python_state);
