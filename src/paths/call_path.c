@@ -98,20 +98,24 @@ static void add_native_leaf(struct call_path *path, const struct halted_thread *
         add_site(path, (struct call_site){0});
 }
 
+bool call_path_from_leaf(struct call_path *path, const struct halted_thread *thread,
+                         struct memory_reader *reader) {
+    begin(path);
+    add_native_leaf(path, thread, reader);
+    /* A thread keeps its frames and their code alive. While it changes them it holds the GIL,
+     * without which no other can free what a stale link may point to. */
+    reader->is_pinned = thread->halt == HALT_BY_SIGNAL;
+    bool is_read = add_python_frames(path, thread, reader);
+    reader->is_pinned = false;
+    return is_read;
+}
+
 bool call_path_of_sample(struct call_path *path, const struct halted_thread *thread,
                          struct memory_reader *reader) {
     if (thread->python_state) {
-        begin(path);
-        add_native_leaf(path, thread, reader);
-        size_t native_sites = path->count;
-        /* A thread keeps its frames and their code alive. While it changes them it holds the GIL,
-         * without which no other can free what a stale link may point to. */
-        reader->is_pinned = thread->halt == HALT_BY_SIGNAL;
-        bool is_read = add_python_frames(path, thread, reader);
-        reader->is_pinned = false;
-        if (!is_read)
+        if (!call_path_from_leaf(path, thread, reader))
             return false;
-        if (path->count > native_sites)
+        if (call_path_has_python(path))
             return true;
     }
     call_path_of_native(path, thread, reader);

@@ -40,6 +40,11 @@ static inline size_t call_path_size(const struct call_path *path) {
     return offsetof(struct call_path, sites) + path->count * sizeof *path->sites;
 }
 
+static inline bool call_path_has_python(const struct call_path *path) {
+    const struct code *outermost = path->count > 0 ? path->sites[path->count - 1].code : NULL;
+    return outermost && outermost->language == LANGUAGE_PYTHON;
+}
+
 struct halted_thread {
     struct registers registers;
     uintptr_t python_state;      /* or 0 */
@@ -54,8 +59,11 @@ bool call_path_of_python(struct call_path *path, const struct halted_thread *thr
 void call_path_of_native(struct call_path *path, const struct halted_thread *thread,
                          struct memory_reader *reader);
 
-/* Its Python frames and the native function that runs in them, or else its native frames. False as
- * above. */
+/* The native function that it is running, and its Python frames. False as above. */
+bool call_path_from_leaf(struct call_path *path, const struct halted_thread *thread,
+                         struct memory_reader *reader);
+
+/* The same if it has Python frames, and else its native frames. */
 bool call_path_of_sample(struct call_path *path, const struct halted_thread *thread,
                          struct memory_reader *reader);
 

@@ -22,18 +22,10 @@ enum {
     SETS_OF_PLACES = 1024
 };
 
-/* The thread that waits for the backward pass that this one runs. */
-struct lender {
-    const struct position *position;
-    tmr_node *node; /* NULL if there is none */
-    uint64_t found_at, its_calls;
-};
-
 /* A thread's own. */
 struct gpu_caller {
     pid_t thread;
-    bool is_engine;
-    struct lender lender;
+    uint64_t lender_sought_at;
     struct {
         uint32_t id;
         tmr_node *region, *node;
@@ -98,15 +90,10 @@ static OUT_OF_LINE tmr_node *place_new_lender(tmr_node *region, const struct cal
                : NULL;
 }
 
-struct search {
-    struct gpu_caller *caller;
-    struct memory_reader *reader;
-};
-
 static void consider_lender(void *context, pid_t thread, uintptr_t state) {
-    const struct search *search = context;
-    struct gpu_caller *caller = search->caller;
-    if (caller->lender.node || thread == caller->thread)
+    struct position *own = context;
+    struct gpu_caller *caller = own->gpu_caller;
+    if (own->lender.node || thread == caller->thread)
         return;
     const struct position *position = position_of(thread);
     struct whereabouts where =
@@ -114,38 +101,35 @@ static void consider_lender(void *context, pid_t thread, uintptr_t state) {
     struct opener opener;
     struct halted_thread halted = {.python_state = state,
                                    .opener = opener_copy(&opener, where.opener)};
-    if (!position || !where.region || !call_path_of_python(&caller->path, &halted, search->reader))
+    if (!position || !where.region || !call_path_of_python(&caller->path, &halted, &own->reader))
         return;
     uint64_t key = ~key_of_path(where.region, &caller->path); /* unlike a GPU call's */
     struct known_place *known = slot_for(caller, key);
     if (known->key != key)
         *known = (struct known_place){key, place_new_lender(where.region, &caller->path)};
-    caller->lender =
-        (struct lender){position, known->node, .its_calls = load_relaxed(&position->gpu_calls)};
+    own->lender = (struct lender){position, known->node, load_relaxed(&position->gpu_calls)};
 }
 
-static void find_lender(struct gpu_caller *caller, struct memory_reader *reader) {
-    struct lender *lender = &caller->lender;
+static void find_lender(struct position *own) {
     uint64_t now = fast_clock_now();
-    if (now - lender->found_at < LENDER_IS_TRUSTED_FOR &&
-        (lender->node ? load_relaxed(&lender->position->gpu_calls) == lender->its_calls
-                      : !caller->is_engine))
+    if (now - own->gpu_caller->lender_sought_at < LENDER_IS_TRUSTED_FOR &&
+        (own->lender.node ? position_lent_node(own) != NULL : !load_relaxed(&own->is_engine)))
         return;
-    *lender = (struct lender){0};
-    memory_begin(reader, (struct address_range){0});
-    python_visit_threads(reader, consider_lender, &(struct search){caller, reader});
-    lender->found_at = now;
+    own->lender = (struct lender){0};
+    memory_begin(&own->reader, (struct address_range){0});
+    python_visit_threads(&own->reader, consider_lender, own);
+    own->gpu_caller->lender_sought_at = now;
 }
 
 /* NULL if the thread is running none. */
-static tmr_node *place_in_backward(struct gpu_caller *caller, struct memory_reader *reader) {
-    find_lender(caller, reader);
-    const struct lender *lender = &caller->lender;
+static tmr_node *place_in_backward(struct position *own) {
+    find_lender(own);
+    const struct lender *lender = &own->lender;
     const tmr_node *forward = lender->node ? pytorch_find_forward(lender->position) : NULL;
     if (!forward)
         return lender->node;
     uint64_t key = hash_mix(key_below(lender->node) ^ (uintptr_t)forward);
-    struct known_place *known = slot_for(caller, key);
+    struct known_place *known = slot_for(own->gpu_caller, key);
     if (known->key != key)
         *known = (struct known_place){key, call_tree_repeat(lender->node, forward)};
     return known->node;
@@ -168,9 +152,10 @@ static void walk_native(struct position *own, const struct opener *opener) {
 
 static tmr_node *find_place(struct position *own, tmr_node *region, const struct opener *opener) {
     struct gpu_caller *caller = own->gpu_caller;
-    bool is_python = !caller->is_engine && walk_python(own, opener);
+    bool has_own_region = opener != NULL;
+    bool is_python = (has_own_region || !load_relaxed(&own->is_engine)) && walk_python(own, opener);
     tmr_node *backward =
-        python_layout && !is_python ? place_in_backward(caller, &own->reader) : NULL;
+        python_layout && !is_python && !has_own_region ? place_in_backward(own) : NULL;
     if (backward) /* hooks and custom functions have frames there */
         return walk_python(own, NULL) ? place_path(caller, backward) : backward;
     if (!is_python)
@@ -189,7 +174,7 @@ static OUT_OF_LINE bool begin_thread(struct position *own) {
         return false;
     own->gpu_caller->thread = own->thread;
     if (python_layout) {
-        own->gpu_caller->is_engine = pytorch_is_engine_thread();
+        own->is_engine = pytorch_is_engine_thread();
         pytorch_forget(own);
         pytorch_look_for();
     }

@@ -47,7 +47,8 @@ static void vacate(void *slot) {
     own = NULL;
     position->thread = 0;
     position->top = NULL;
-    position->is_left_out = false;
+    position->is_left_out = position->is_engine = false;
+    position->lender = (struct lender){0};
     position->gpu_calls = 0;
     (void)atomic_compare_exchange_strong(&main_position, &position, NULL);
 }
@@ -109,6 +110,13 @@ HOT struct address_range position_live_stack(const struct position *position,
                                              uintptr_t stack_pointer) {
     bool is_threads = position && range_holds(position->stack, stack_pointer);
     return (struct address_range){stack_pointer, is_threads ? position->stack.to : 0};
+}
+
+HOT tmr_node *position_lent_node(const struct position *position) {
+    const struct position *lender = position->lender.position;
+    return lender && load_relaxed(&lender->gpu_calls) == position->lender.its_calls
+               ? position->lender.node
+               : NULL;
 }
 
 /* ---- Openers ---- */

@@ -16,15 +16,25 @@ enum interest {
     WANTS_GPU_PATHS = 2
 };
 
+/* A thread that waits for the backward pass which another runs, and so lends that one its path. */
+struct lender {
+    const struct position *position;
+    tmr_node *node; /* NULL if there is none */
+    uint64_t its_calls;
+};
+
 /* Never freed: when its thread ends, it goes to another. */
 struct position {
     _Atomic pid_t thread; /* 0 between the two */
     _Atomic(struct level *) top;
     _Atomic bool is_left_out;
+    _Atomic bool is_engine;                /* it runs PyTorch's backward passes */
     _Atomic uint64_t gpu_calls;            /* those that were given a path of the thread's own */
     _Atomic(struct forward_log *) forward; /* see pytorch.h */
 
+    /* For its thread alone. */
     struct address_range stack;
+    struct lender lender;
 
     /* For its thread alone, and not in a handler. */
     struct memory_reader reader;
@@ -57,6 +67,10 @@ const struct position *position_of(pid_t thread);
 
 /* What the calling thread may read with no care. On a fiber's stack, that is nothing. */
 struct address_range position_live_stack(const struct position *position, uintptr_t stack_pointer);
+
+/* Needs a position. The call of backward() that the calling thread worked for at its last GPU call.
+ * NULL if there is none, or its caller has gone on since. */
+tmr_node *position_lent_node(const struct position *position);
 
 struct whereabouts position_whereabouts(const struct position *position, bool borrows_main);
 

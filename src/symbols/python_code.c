@@ -105,6 +105,30 @@ static uint64_t hash_string(struct memory_reader *reader, uintptr_t string) {
     return memory_copy(reader, text.bytes + whole - size, end, size) ? hash_bytes(end, size) : 0;
 }
 
+/* A GPU call has some twenty frames, and the records of their code lie far apart. This table is
+ * small enough to stay in the cache. Writers may race, so the check says whether the two words
+ * belong together. */
+static struct recent_code {
+    _Atomic(const struct python_code *) code;
+    _Atomic uint64_t check;
+} recent[512];
+
+static OUT_OF_LINE const struct python_code *
+find_less_recent(const struct fields *fields, uint64_t identity, struct memory_reader *reader) {
+    const struct python_code *code = find(fields, identity, reader);
+    if (!code)
+        return NULL;
+    if (code->is_short_lived)
+        return find(fields,
+                    hash_mix(identity ^ hash_string(reader, fields->name) ^
+                             hash_string(reader, fields->file) << 32),
+                    reader);
+    struct recent_code *slot = &recent[identity % COUNT_OF(recent)];
+    store_release(&slot->code, code);
+    store_relaxed(&slot->check, identity ^ hash_mix((uintptr_t)code));
+    return code;
+}
+
 HOT const struct python_code *python_code_at(uintptr_t address, struct memory_reader *reader) {
     unsigned char object[CODE_BYTES];
     if (!memory_copy(reader, address, object, sizeof object) ||
@@ -117,11 +141,9 @@ HOT const struct python_code *python_code_at(uintptr_t address, struct memory_re
     uint64_t identity =
         hash_mix(hash_mix(hash_mix(address ^ fields.first_line << 48) ^ fields.name) ^
                  hash_mix(hash_mix(fields.file) ^ fields.line_table));
-    const struct python_code *code = find(&fields, identity, reader);
-    if (code && UNLIKELY(code->is_short_lived))
-        code = find(&fields,
-                    hash_mix(identity ^ hash_string(reader, fields.name) ^
-                             hash_string(reader, fields.file) << 32),
-                    reader);
-    return code;
+    const struct recent_code *slot = &recent[identity % COUNT_OF(recent)];
+    const struct python_code *code = load_acquire(&slot->code);
+    return LIKELY(load_relaxed(&slot->check) == (identity ^ hash_mix((uintptr_t)code)))
+               ? code
+               : find_less_recent(&fields, identity, reader);
 }

@@ -179,7 +179,7 @@ class Backward(StacksTest):
         )
         settings = environment(
             LIBTMR=str(LIBTMR),
-            TMR_COMPONENTS="wall_clock,cupti_activity,gpu_call_paths",
+            TMR_COMPONENTS="wall_clock,cupti_activity,gpu_call_paths,cpu_sampling",
             TMR_OUTPUT="p.json",
             TMR_REPORT="none",
         )
@@ -199,6 +199,15 @@ class Backward(StacksTest):
         self.assertEqual(
             at(tree, "run/train/_engine_run_backward/last kernel")["laps"], 3
         )
+
+    def test_samples_of_the_engine_go_below_the_call(self):
+        path = "run/train/_engine_run_backward/accumulate_gradients"
+        self.assertGreater(total([at(self.train("2.11.0"), path)]), 150 * MS)  # of 300
+
+    def test_a_region_of_the_engine_keeps_its_kernels(self):
+        (hook,) = named(self.train("2.11.0"), "hook")
+        laps = [node["laps"] for node in walk(hook) if node["name"] == "hook's kernel"]
+        self.assertEqual(laps, [3])
 
     def test_in_another_version_they_go_below_the_call(self):
         tree = self.train("2.110.0")

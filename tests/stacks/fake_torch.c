@@ -1,6 +1,7 @@
 /* As much of libtorch_cpu 2.11 as tmr looks at, over the fake GPU. Each operator launches one
  * kernel forward, and one backward on a thread of the engine's. */
 #include "fake_cuda/fake.h"
+#include "work.h"
 
 #include <sys/prctl.h>
 
@@ -24,7 +25,9 @@ uint64_t next_number(void) __asm__("_ZN2at15sequence_number4peekEv");
 struct shared_pointer running_node(void) __asm__("_ZN5torch8autograd16get_current_nodeEv");
 void run_operator(void);
 void run_backward(void);
+void set_hook(void (*function)(void));
 
+static void (*hook)(void);
 static uint64_t numbers_given, numbers_run;
 static _Thread_local struct shared_pointer running;
 
@@ -43,6 +46,14 @@ void run_operator(void) {
     fake_launch("forward kernel", 1000);
 }
 
+void set_hook(void (*function)(void)) {
+    hook = function;
+}
+
+APART void accumulate_gradients(void) {
+    burn(100);
+}
+
 static void *run_engine(void *unused) {
     CHECK(prctl(PR_SET_NAME, "pt_autograd_0") == 0);
     for (uint64_t number = numbers_given; number-- > numbers_run;) {
@@ -54,6 +65,9 @@ static void *run_engine(void *unused) {
     numbers_run = numbers_given;
     running = (struct shared_pointer){0};
     fake_launch("last kernel", 500);
+    accumulate_gradients();
+    if (hook)
+        hook();
     return unused;
 }
 

@@ -31,6 +31,14 @@ def train():
         backward(torch)
 
 
+@ctypes.CFUNCTYPE(None)
+def after_backward():
+    tmr.tmr_push(b"hook")
+    torch.fake_launch(b"hook's kernel", ctypes.c_uint64(500))
+    tmr.tmr_pop(b"hook")
+
+
+torch.set_hook(after_backward)
 tmr.tmr_push(b"run")
 train()
 tmr.tmr_pop(b"run")

@@ -63,14 +63,16 @@ static void look_at(struct sampled_thread *thread, const struct position *positi
                     struct whereabouts where) {
     struct watch *watch = &thread->watch;
     find_python_states();
-    if (!scope_has_waits(position, watch->python_state)) {
+    if (!scope_has_waits(position, watch->python_state != 0)) {
         watch->wait = WAIT_IGNORED;
         return;
     }
     scope_begin_sample(thread, SAMPLE_BLOCKED, where.region, 0);
     thread->sample.can_explain_gaps = true;
     if (read_path(thread, has_run, where.opener))
-        watch->wait = WAIT_SAMPLED;
+        watch->wait = scope_has_waits(position, call_path_has_python(&thread->sample.path))
+                          ? WAIT_SAMPLED
+                          : WAIT_IGNORED;
 }
 
 void blocked_sample(struct sampled_thread *thread, uint64_t ran, uint64_t elapsed) {

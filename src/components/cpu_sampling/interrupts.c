@@ -22,6 +22,18 @@ enum {
 
 /* ---- In the handler ---- */
 
+static bool read_path(struct sampled_thread *thread, const struct position *position,
+                      const struct halted_thread *halted) {
+    struct sample *sample = &thread->sample;
+    if (position && load_relaxed(&position->is_engine) && !halted->opener &&
+        (sample->lent_node = position_lent_node(position)))
+        return call_path_from_leaf(&sample->path, halted, &thread->reader);
+    if (!call_path_of_sample(&sample->path, halted, &thread->reader))
+        return false;
+    sample->can_explain_gaps = scope_has_waits(position, call_path_has_python(&sample->path));
+    return true;
+}
+
 /* False if the time is to go to the next sample. */
 static bool take_sample(struct sampled_thread *thread, uint64_t nanoseconds, uintptr_t context) {
     const struct position *position = position_own();
@@ -33,8 +45,7 @@ static bool take_sample(struct sampled_thread *thread, uint64_t nanoseconds, uin
                                    python_own_thread(), where.opener, HALT_BY_SIGNAL};
     memory_begin(&thread->reader, position_live_stack(position, halted.registers.stack));
     scope_begin_sample(thread, SAMPLE_RUNNING, where.region, nanoseconds);
-    thread->sample.can_explain_gaps = scope_has_waits(position, halted.python_state);
-    if (!call_path_of_sample(&thread->sample.path, &halted, &thread->reader)) {
+    if (!read_path(thread, position, &halted)) {
         if (nanoseconds < LONGEST_CARRY)
             return false;
         scope_begin_sample(thread, SAMPLE_MISSED, where.region, nanoseconds);

@@ -20,9 +20,12 @@ bool scope_locate(const struct position *position, struct whereabouts *where) {
     return where->region ? where->interests & WANTS_SAMPLES : is_default_component;
 }
 
-bool scope_has_waits(const struct position *position, uintptr_t python_state) {
-    return python_state ||
-           (position && (load_relaxed(&position->top) || load_relaxed(&position->gpu_calls) > 0));
+bool scope_has_waits(const struct position *position, bool is_in_python) {
+    if (!position)
+        return is_in_python;
+    return load_relaxed(&position->top) ||
+           (!load_relaxed(&position->is_engine) &&
+            (is_in_python || load_relaxed(&position->gpu_calls) > 0));
 }
 
 void scope_begin_sample(struct sampled_thread *thread, enum sample_kind kind, tmr_node *region,

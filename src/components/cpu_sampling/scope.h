@@ -19,8 +19,9 @@ void scope_read_settings(void);
 bool scope_locate(const struct position *position, struct whereabouts *where);
 
 /* The threads of a pool wait for work most of the time, which tells nobody anything. So waits are
- * sampled only in Python, in a thread's own regions, and in threads that use the GPU. */
-bool scope_has_waits(const struct position *position, uintptr_t python_state);
+ * sampled only in Python, in a thread's own regions, and in threads that use the GPU, other than
+ * those of PyTorch's backward pass. */
+bool scope_has_waits(const struct position *position, bool is_in_python);
 
 /* Starts the thread's `sample`, with an empty path. */
 void scope_begin_sample(struct sampled_thread *thread, enum sample_kind kind, tmr_node *region,

@@ -70,7 +70,8 @@ static void record(const struct sample *sample) {
     }
     struct outline outline;
     outline_of_sample(&outline, &sample->path);
-    tmr_node *node = call_tree_place(region, &outline, ENDS_IN_SAMPLE);
+    tmr_node *node =
+        call_tree_place(sample->lent_node ? sample->lent_node : region, &outline, ENDS_IN_SAMPLE);
     bool is_running = sample->kind == SAMPLE_RUNNING;
     tmr_node_record_total(node, is_running ? sampled_time : blocked_time,
                           (double)sample->nanoseconds, 1);

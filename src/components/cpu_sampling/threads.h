@@ -21,7 +21,8 @@ struct sample {
     pid_t thread;
     bool can_explain_gaps; /* the thread is one whose waits are sampled too */
     uint64_t time, nanoseconds;
-    tmr_node *region; /* NULL outside all regions */
+    tmr_node *region;    /* NULL outside all regions */
+    tmr_node *lent_node; /* if not NULL, the path begins there: see position.h */
     struct call_path path;
 };
 
