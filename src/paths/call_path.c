@@ -102,9 +102,9 @@ bool call_path_from_leaf(struct call_path *path, const struct halted_thread *thr
                          struct memory_reader *reader) {
     begin(path);
     add_native_leaf(path, thread, reader);
-    /* A thread keeps its frames and their code alive. While it changes them it holds the GIL,
-     * without which no other can free what a stale link may point to. */
-    reader->is_pinned = thread->halt == HALT_BY_SIGNAL;
+    /* Only the main thread is sure to keep its frames: Python frees the others' when it ends. While
+     * it changes them it holds the GIL, so nobody frees what a stale link may point to. */
+    reader->is_pinned = thread->halt == HALT_BY_SIGNAL && thread->is_main;
     bool is_read = add_python_frames(path, thread, reader);
     reader->is_pinned = false;
     return is_read;

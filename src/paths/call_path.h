@@ -50,6 +50,7 @@ struct halted_thread {
     uintptr_t python_state;      /* or 0 */
     const struct opener *opener; /* or NULL */
     enum halt halt;
+    bool is_main;
 };
 
 /* Its Python frames; there may be none. False if the interpreter was changing them. */

@@ -68,7 +68,7 @@ const struct position *position_of(pid_t thread);
 /* What the calling thread may read with no care. On a fiber's stack, that is nothing. */
 struct address_range position_live_stack(const struct position *position, uintptr_t stack_pointer);
 
-/* Needs a position. The call of backward() that the calling thread worked for at its last GPU call.
+/* The call of backward() that the calling thread worked for at its last GPU call.
  * NULL if there is none, or its caller has gone on since. */
 tmr_node *position_lent_node(const struct position *position);
 

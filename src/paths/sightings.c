@@ -17,6 +17,7 @@ struct history {
     pid_t thread;
     struct sighting *sightings;
     size_t count, capacity;
+    bool has_borrowed; /* the thread has been seen outside its own regions */
 };
 
 static _Atomic bool is_wanted, has_any;
@@ -65,6 +66,7 @@ static struct history *take_stalest(pid_t thread) {
             stalest = history;
     stalest->thread = thread;
     stalest->count = 0;
+    stalest->has_borrowed = false;
     return stalest;
 }
 
@@ -81,13 +83,15 @@ static void make_room(struct history *history) {
     struct sighting *sightings = capacity <= MOST_SIGHTINGS
                                      ? reallocarray(history->sightings, capacity, sizeof *sightings)
                                      : NULL;
-    if (sightings)
-        *history = (struct history){history->thread, sightings, history->count, capacity};
-    else
+    if (sightings) {
+        history->sightings = sightings;
+        history->capacity = capacity;
+    } else {
         thin_out(history);
+    }
 }
 
-void sightings_add(pid_t thread, struct sighting sighting) {
+void sightings_add(pid_t thread, struct sighting sighting, bool is_in_own_region) {
     if (!sightings_are_wanted())
         return;
     HOLD(LOCK_SIGHTINGS);
@@ -98,6 +102,7 @@ void sightings_add(pid_t thread, struct sighting sighting) {
         make_room(history);
     if (history->count < history->capacity && sighting.time >= last_seen(history))
         history->sightings[history->count++] = sighting;
+    history->has_borrowed |= !is_in_own_region;
     has_any = true;
 }
 
@@ -124,6 +129,8 @@ static struct precedent *precedent_for(const struct stretch *stretch) {
 /* The first sighting in the stretch that is later than `time`, or NULL. */
 static const struct sighting *next_sighting(const struct history *history,
                                             const struct stretch *stretch, uint64_t time) {
+    if (!history)
+        return NULL;
     size_t at =
         sorted_count_up_to(history->sightings, history->count, sizeof(struct sighting), time);
     for (; at < history->count && history->sightings[at].time <= stretch->to; at++)
@@ -136,10 +143,12 @@ static const struct sighting *next_sighting(const struct history *history,
 static struct part find_part(const struct stretch *stretch, uint64_t from) {
     HOLD(LOCK_SIGHTINGS);
     const struct history *history = find_history(stretch->thread);
-    if (!history && !(history = find_history(main_thread)))
-        return (struct part){stretch->region, stretch->to};
-    struct precedent *precedent = precedent_for(stretch);
     const struct sighting *seen = next_sighting(history, stretch, from);
+    if (!seen && stretch->thread != main_thread && !(history && history->has_borrowed)) {
+        history = find_history(main_thread);
+        seen = next_sighting(history, stretch, from);
+    }
+    struct precedent *precedent = precedent_for(stretch);
     if (!seen)
         return (struct part){precedent->node, stretch->to};
     precedent->node = seen->node;

@@ -18,10 +18,10 @@ void sightings_want(void);
 bool sightings_are_wanted(void);
 
 /* Each thread's come in order. */
-void sightings_add(pid_t thread, struct sighting sighting);
+void sightings_add(pid_t thread, struct sighting sighting, bool is_in_own_region);
 
 struct stretch {
-    pid_t thread; /* if nothing is known of it, the main thread stands in */
+    pid_t thread; /* if it has been seen only in its own regions, the main thread stands in */
     tmr_node *region;
     uint64_t from, to;
 };

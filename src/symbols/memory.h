@@ -1,5 +1,5 @@
 /* Reading memory that may not be there. A stack can hold anything, and another thread may unmap
- * what it points to, so the kernel does the copying. Safe in a signal's handler, but for errno. */
+ * what it points to, so as a rule the kernel copies. Safe in a signal's handler, but for errno. */
 #ifndef TMR_SYMBOLS_MEMORY_H
 #define TMR_SYMBOLS_MEMORY_H
 

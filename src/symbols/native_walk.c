@@ -27,7 +27,7 @@ struct registers registers_in_context(struct memory_reader *reader, uintptr_t co
 }
 
 /* Whether the frame's file is sure to stay loaded. After a signal, which can come at any
- * instruction, only the first frame is beyond doubt. */
+ * instruction, only the interrupted frame is beyond doubt. */
 static bool is_in_use(const struct native_walk *walk) {
     return walk->halt == HALT_IN_CALL || (walk->halt == HALT_BY_SIGNAL && walk->was_interrupted);
 }

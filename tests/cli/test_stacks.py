@@ -204,6 +204,10 @@ class Backward(StacksTest):
         path = "run/train/_engine_run_backward/accumulate_gradients"
         self.assertGreater(total([at(self.train("2.11.0"), path)]), 150 * MS)  # of 300
 
+    def test_so_does_the_idle_time_that_it_causes(self):
+        call = at(self.train("2.11.0"), "run/train/_engine_run_backward")
+        self.assertGreater(total([call], "gpu_idle"), 250 * MS)  # of 300
+
     def test_a_region_of_the_engine_keeps_its_kernels(self):
         (hook,) = named(self.train("2.11.0"), "hook")
         laps = [node["laps"] for node in walk(hook) if node["name"] == "hook's kernel"]

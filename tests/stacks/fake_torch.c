@@ -42,6 +42,7 @@ struct shared_pointer running_node(void) {
 }
 
 void run_operator(void) {
+    fake.clock_runs = true;
     numbers_given++;
     fake_launch("forward kernel", 1000);
 }

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import runpy
+import time
 
 torch = ctypes.CDLL("torch/lib/libtorch_cpu.so", ctypes.RTLD_GLOBAL)
 backward = runpy.run_path(os.path.abspath("torch/autograd/graph.py"))[
@@ -35,6 +36,7 @@ def train():
 def after_backward():
     tmr.tmr_push(b"hook")
     torch.fake_launch(b"hook's kernel", ctypes.c_uint64(500))
+    time.sleep(0.03)  # long enough to be seen here
     tmr.tmr_pop(b"hook")
 
 

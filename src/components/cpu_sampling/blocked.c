@@ -67,12 +67,13 @@ static void look_at(struct sampled_thread *thread, const struct position *positi
         watch->wait = WAIT_IGNORED;
         return;
     }
-    scope_begin_sample(thread, SAMPLE_BLOCKED, where.region, 0);
-    thread->sample.can_explain_gaps = true;
-    if (read_path(thread, has_run, where.opener))
-        watch->wait = scope_has_waits(position, call_path_has_python(&thread->sample.path))
-                          ? WAIT_SAMPLED
-                          : WAIT_IGNORED;
+    scope_begin_sample(thread, SAMPLE_BLOCKED, where, 0);
+    if (!read_path(thread, has_run, where.opener))
+        return;
+    const struct call_path *path = &thread->sample.path;
+    thread->sample.can_explain_gaps = scope_can_explain_gaps(position, path);
+    watch->wait =
+        scope_has_waits(position, call_path_has_python(path)) ? WAIT_SAMPLED : WAIT_IGNORED;
 }
 
 void blocked_sample(struct sampled_thread *thread, uint64_t ran, uint64_t elapsed) {

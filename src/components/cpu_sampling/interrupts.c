@@ -25,12 +25,11 @@ enum {
 static bool read_path(struct sampled_thread *thread, const struct position *position,
                       const struct halted_thread *halted) {
     struct sample *sample = &thread->sample;
-    if (position && load_relaxed(&position->is_engine) && !halted->opener &&
-        (sample->lent_node = position_lent_node(position)))
+    if ((sample->lent_node = scope_lent_node(position)))
         return call_path_from_leaf(&sample->path, halted, &thread->reader);
     if (!call_path_of_sample(&sample->path, halted, &thread->reader))
         return false;
-    sample->can_explain_gaps = scope_has_waits(position, call_path_has_python(&sample->path));
+    sample->can_explain_gaps = scope_can_explain_gaps(position, &sample->path);
     return true;
 }
 
@@ -42,13 +41,14 @@ static bool take_sample(struct sampled_thread *thread, uint64_t nanoseconds, uin
         return true;
     memory_begin(&thread->reader, (struct address_range){context, context + sizeof(ucontext_t)});
     struct halted_thread halted = {registers_in_context(&thread->reader, context),
-                                   python_own_thread(), where.opener, HALT_BY_SIGNAL};
+                                   python_own_thread(), where.opener, HALT_BY_SIGNAL,
+                                   .is_main = thread->id == getpid()};
     memory_begin(&thread->reader, position_live_stack(position, halted.registers.stack));
-    scope_begin_sample(thread, SAMPLE_RUNNING, where.region, nanoseconds);
+    scope_begin_sample(thread, SAMPLE_RUNNING, where, nanoseconds);
     if (!read_path(thread, position, &halted)) {
         if (nanoseconds < LONGEST_CARRY)
             return false;
-        scope_begin_sample(thread, SAMPLE_MISSED, where.region, nanoseconds);
+        scope_begin_sample(thread, SAMPLE_MISSED, where, nanoseconds);
     }
     return sampled_thread_send(thread);
 }

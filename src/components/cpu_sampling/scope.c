@@ -20,21 +20,33 @@ bool scope_locate(const struct position *position, struct whereabouts *where) {
     return where->region ? where->interests & WANTS_SAMPLES : is_default_component;
 }
 
-bool scope_has_waits(const struct position *position, bool is_in_python) {
-    if (!position)
-        return is_in_python;
-    return load_relaxed(&position->top) ||
-           (!load_relaxed(&position->is_engine) &&
-            (is_in_python || load_relaxed(&position->gpu_calls) > 0));
+static bool is_engine_with_no_region(const struct position *position) {
+    return position && load_relaxed(&position->is_engine) && !load_relaxed(&position->top);
 }
 
-void scope_begin_sample(struct sampled_thread *thread, enum sample_kind kind, tmr_node *region,
-                        uint64_t nanoseconds) {
+bool scope_has_waits(const struct position *position, bool is_in_python) {
+    return is_in_python ||
+           (position && !is_engine_with_no_region(position) &&
+            (load_relaxed(&position->top) || load_relaxed(&position->gpu_calls) > 0));
+}
+
+bool scope_can_explain_gaps(const struct position *position, const struct call_path *path) {
+    return scope_has_waits(position, call_path_has_python(path)) &&
+           !is_engine_with_no_region(position);
+}
+
+tmr_node *scope_lent_node(const struct position *position) {
+    return is_engine_with_no_region(position) ? position_lent_node(position) : NULL;
+}
+
+void scope_begin_sample(struct sampled_thread *thread, enum sample_kind kind,
+                        struct whereabouts where, uint64_t nanoseconds) {
     struct sample *sample = &thread->sample;
     memset(sample, 0, offsetof(struct sample, path.sites));
     sample->kind = kind;
     sample->thread = thread->id;
     sample->time = fast_clock_now();
     sample->nanoseconds = nanoseconds;
-    sample->region = region;
+    sample->region = where.region;
+    sample->is_in_own_region = where.opener != NULL;
 }

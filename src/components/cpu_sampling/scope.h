@@ -23,8 +23,15 @@ bool scope_locate(const struct position *position, struct whereabouts *where);
  * those of PyTorch's backward pass. */
 bool scope_has_waits(const struct position *position, bool is_in_python);
 
+/* Whether the sample says what held up the GPU. For a backward pass, those of the thread that waits
+ * for it do, since they also cover the time before the pass. */
+bool scope_can_explain_gaps(const struct position *position, const struct call_path *path);
+
+/* Of the calling thread: where its samples begin, if that is not its region. */
+tmr_node *scope_lent_node(const struct position *position);
+
 /* Starts the thread's `sample`, with an empty path. */
-void scope_begin_sample(struct sampled_thread *thread, enum sample_kind kind, tmr_node *region,
-                        uint64_t nanoseconds);
+void scope_begin_sample(struct sampled_thread *thread, enum sample_kind kind,
+                        struct whereabouts where, uint64_t nanoseconds);
 
 #endif

@@ -78,7 +78,8 @@ static void record(const struct sample *sample) {
     totals.samples += is_running;
     totals.sampled += is_running ? sample->nanoseconds : 0;
     if (sample->can_explain_gaps)
-        sightings_add(sample->thread, (struct sighting){sample->time, region, node});
+        sightings_add(sample->thread, (struct sighting){sample->time, region, node},
+                      sample->is_in_own_region);
 }
 
 void scribe_record_queued(void) {

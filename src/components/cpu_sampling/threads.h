@@ -20,6 +20,7 @@ struct sample {
     enum sample_kind kind;
     pid_t thread;
     bool can_explain_gaps; /* the thread is one whose waits are sampled too */
+    bool is_in_own_region;
     uint64_t time, nanoseconds;
     tmr_node *region;    /* NULL outside all regions */
     tmr_node *lent_node; /* if not NULL, the path begins there: see position.h */

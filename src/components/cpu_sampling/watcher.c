@@ -90,7 +90,7 @@ static void report_missed_time(struct sampled_thread *thread) {
     struct whereabouts where;
     bool is_wanted = scope_locate(position_of(thread->id), &where);
     if (cpu_time > thread->counted) {
-        scope_begin_sample(thread, SAMPLE_MISSED, where.region, cpu_time - thread->counted);
+        scope_begin_sample(thread, SAMPLE_MISSED, where, cpu_time - thread->counted);
         if (!is_wanted || sampled_thread_send(thread))
             thread->counted = cpu_time;
     }
@@ -146,7 +146,7 @@ static bool report_unseen_time(uint64_t nanoseconds) {
         return true;
     struct sampled_thread *watcher = thread_with(gettid());
     if (watcher)
-        scope_begin_sample(watcher, SAMPLE_MISSED, where.region, nanoseconds);
+        scope_begin_sample(watcher, SAMPLE_MISSED, where, nanoseconds);
     return watcher && sampled_thread_send(watcher);
 }
 
