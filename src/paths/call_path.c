@@ -56,11 +56,14 @@ static bool add_frame(struct call_path *path, struct stack_frame frame,
 
 static bool add_python_frames(struct call_path *path, const struct halted_thread *thread,
                               struct memory_reader *reader) {
+    const struct opener *opener = thread->opener;
+    if (opener && opener->language != LANGUAGE_PYTHON)
+        opener = NULL;
     struct python_walk walk;
     python_walk_begin(&walk, reader, thread->python_state);
     for (size_t steps = 0; walk.state == WALK_GOES_ON && steps < MOST_STEPS; steps++) {
         struct stack_frame frame = python_walk_step(&walk);
-        if (frame.site.code && !add_frame(path, frame, thread->opener))
+        if (frame.site.code && !add_frame(path, frame, opener))
             return true;
     }
     if (walk.state == WALK_IS_WHOLE)

@@ -14,6 +14,7 @@ enum {
 /* The innermost frames of the stack on which a region began. Some belong to wrappers, and end at
  * once. The innermost one that is still there is the region's, and all around it are outside. */
 struct opener {
+    enum language language;
     size_t count;
     struct stack_frame frames[OPENER_FRAMES];
 };

@@ -125,6 +125,7 @@ static bool find_python_opener(struct position *position, struct opener *opener)
     struct python_walk walk;
     memory_begin(&position->reader, ALL_ADDRESSES);
     python_walk_begin(&walk, &position->reader, python_own_thread());
+    opener->language = LANGUAGE_PYTHON;
     for (opener->count = 0; walk.state == WALK_GOES_ON && opener->count < OPENER_FRAMES;)
         opener->frames[opener->count++] = python_walk_step(&walk);
     return opener->count > 0;
@@ -154,6 +155,7 @@ static void find_native_opener(struct position *position, const tmr_node *region
         while (walk.state == WALK_GOES_ON && known->opener.count < OPENER_FRAMES)
             known->opener.frames[known->opener.count++] = native_walk_step(&walk);
     }
+    opener->language = LANGUAGE_NATIVE;
     opener->count = known->opener.count;
     memcpy(opener->frames, known->opener.frames, opener->count * sizeof *opener->frames);
 }

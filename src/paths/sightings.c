@@ -15,9 +15,9 @@ enum {
 
 struct history {
     pid_t thread;
+    bool has_borrowed; /* the thread has been seen outside its own regions */
     struct sighting *sightings;
     size_t count, capacity;
-    bool has_borrowed; /* the thread has been seen outside its own regions */
 };
 
 static _Atomic bool is_wanted, has_any;
