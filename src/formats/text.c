@@ -410,7 +410,7 @@ static void print_title(struct report *report) {
 }
 
 static void print_late_rank(struct report *report) {
-    struct late_rank late = mpi_find_late_rank(report->profile);
+    struct late_rank late = mpi_find_late_rank(report->profile->root);
     if (!late.where)
         return;
     buffer_format(new_cell(report), "rank %u is late", late.rank);

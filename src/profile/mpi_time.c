@@ -40,6 +40,13 @@ double mpi_share_of_time(const tmr_profile *profile) {
     return total > 0 ? time_in_calls(profile->root) / total : 0;
 }
 
+bool mpi_takes_most_of(const tmr_profile_node *node) {
+    for (const tmr_profile_node *outer = node; outer; outer = outer->parent)
+        if (is_mpi_call(outer))
+            return true;
+    return time_in_calls(node) > time_of_all_ranks(node) / 2;
+}
+
 /* ---- A late rank ---- */
 
 /* While the job starts, the ranks wait for the launcher. */
@@ -55,23 +62,23 @@ static double sum_of(const struct rank_times *list) {
     return sum;
 }
 
-static const tmr_profile_node *longest_outermost(const tmr_profile *profile) {
+static const tmr_profile_node *longest_outermost(const tmr_profile_node *root) {
     const tmr_profile_node *longest = NULL;
-    for (const tmr_profile_node *node = profile->root->first_child; node; node = node->next_sibling)
+    for (const tmr_profile_node *node = root->first_child; node; node = node->next_sibling)
         if (node->rank_times && (!longest || node_elapsed(node) > node_elapsed(longest)))
             longest = node;
     return longest;
 }
 
-struct late_rank mpi_find_late_rank(const tmr_profile *profile) {
-    const tmr_profile_node *run = longest_outermost(profile);
+struct late_rank mpi_find_late_rank(const tmr_profile_node *root) {
+    const tmr_profile_node *run = longest_outermost(root);
     const struct rank_times *ranks = run ? run->rank_times : NULL;
     double *waits = ranks && ranks->count > 1 ? calloc(MOST_TIMED_RANKS, sizeof *waits) : NULL;
     struct late_rank late = {.its_wait = INFINITY};
     if (!waits)
         return late;
     double all_waits = 0;
-    for (const tmr_profile_node *node = profile->root; (node = next_parents_first(node));) {
+    for (const tmr_profile_node *node = root; (node = next_parents_first(node));) {
         if (!is_mpi_wait(node))
             continue;
         for (size_t i = 0; i < node->rank_times->count; i++)

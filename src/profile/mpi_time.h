@@ -7,6 +7,9 @@
 /* Of the outermost nodes' time, over all ranks. It can pass 1 if threads make calls at once. */
 double mpi_share_of_time(const tmr_profile *profile);
 
+/* Whether the node is in a call of MPI's, or such calls take most of its time. */
+bool mpi_takes_most_of(const tmr_profile_node *node);
+
 /* A rank for which the others wait in MPI. */
 struct late_rank {
     uint32_t rank;
@@ -14,6 +17,6 @@ struct late_rank {
     const tmr_profile_node *where; /* the call in which they wait longest; NULL if none is late */
 };
 
-struct late_rank mpi_find_late_rank(const tmr_profile *profile);
+struct late_rank mpi_find_late_rank(const tmr_profile_node *root);
 
 #endif

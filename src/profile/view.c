@@ -3,6 +3,7 @@
 #include "profile/merge.h"
 #include "profile/stalls.h"
 #include "storage/name.h"
+#include "support/words.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -49,6 +50,28 @@ double node_weight(const tmr_profile_node *node) {
     if (longest <= 0)
         longest = time_by_samples(node);
     return longest > 0 ? longest : (double)node->laps;
+}
+
+bool node_is_kind(const tmr_profile_node *node, const char *kind) {
+    return strcmp(node->kind, kind) == 0;
+}
+
+double total_of(const tmr_profile_node *root, const char *metric) {
+    double total = 0;
+    for (const tmr_profile_node *node = root->first_child; node; node = node->next_sibling)
+        total += sum_of(node, metric);
+    return total;
+}
+
+static bool begins_camel_case(const char *name, const char *prefix) {
+    return text_begins(name, prefix) && name[strlen(prefix)] >= 'A' && name[strlen(prefix)] <= 'Z';
+}
+
+bool node_is_cuda_call(const tmr_profile_node *node) {
+    const char *name = node->label;
+    return node_is_kind(node, KIND_FUNCTION) &&
+           (begins_camel_case(name, "cu") || begins_camel_case(name, "cuda") ||
+            text_begins(name, "(libcuda") || text_begins(name, "libcudart_static"));
 }
 
 bool node_is_of_call_path(const tmr_profile_node *node) {

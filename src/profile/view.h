@@ -8,6 +8,14 @@
  * more the faster it is. */
 double node_weight(const tmr_profile_node *node);
 
+bool node_is_kind(const tmr_profile_node *node, const char *kind);
+
+/* The sum of a metric over a root's children; 0 if they have none. */
+double total_of(const tmr_profile_node *root, const char *metric);
+
+/* Whether it is a function of CUDA's, in which samples saw a thread. */
+bool node_is_cuda_call(const tmr_profile_node *node);
+
 /* Whether it is a function or a line. */
 bool node_is_of_call_path(const tmr_profile_node *node);
 
