@@ -5,13 +5,14 @@
 #include "compare/writers.h"
 #include "profile/processes.h"
 #include "profile/view.h"
+#include "support/numbered.h"
 
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
 static const char *versus, *fail_above, *least_share, *metric, *sort, *filter, *depth, *top,
-    *format, *output, *scaling_wanted, *weak;
+    *format, *output, *scaling_wanted, *weak, *all;
 static int old_count;
 
 static const struct flag flags[] = {
@@ -25,6 +26,7 @@ static const struct flag flags[] = {
     {"filter", 0, "TEXT", "show only labels that hold this, which may have wildcards", &filter},
     {"depth", 'd', "N", "show only this many levels", &depth},
     {"top", 'n', "N", "show only the N first of each node's children", &top},
+    {"all", 0, NULL, "compare numbered siblings, such as step 0 to 99, one by one", &all},
     {"format", 'f', "FORMAT", "text, markdown, json or html; by default, the output's extension",
      &format},
     {"output", 'o', "FILE", "standard output by default", &output},
@@ -70,13 +72,18 @@ static struct run *load_runs(int count, char **files) {
         if (!profile_is_complete(run->profile))
             caution("%s is of a run that had not ended, so its times may be too short", run->name);
     }
+    /* A filter never decides what fails. */
+    bool asks_for_number = filter && !fail_above && label_has_number(filter, NUMBERS_AS_SUFFIX);
+    need_memory(all || asks_for_number || runs_gather(runs, (size_t)count));
     return runs;
 }
 
 static void release(struct paths *paths) {
     tmr_profile_free(paths->tree);
-    for (size_t run = 0; run < paths->run_count; run++)
+    for (size_t run = 0; run < paths->run_count; run++) {
+        tmr_profile_free(paths->runs[run].gathered);
         tmr_profile_free(paths->runs[run].profile);
+    }
     free((void *)paths->runs);
 }
 

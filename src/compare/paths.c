@@ -1,10 +1,12 @@
 #include "compare/paths.h"
 
 #include "formats/label.h"
+#include "profile/gather.h"
 #include "profile/processes.h"
 #include "profile/view.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define SAMPLED_TIME "sampled_time"
 
@@ -14,6 +16,22 @@ enum {
 };
 
 /* ---- Aligning ---- */
+
+bool runs_gather(struct run *runs, size_t count) {
+    const tmr_profile **profiles = calloc(count, sizeof(tmr_profile *));
+    struct gathered *gathered = calloc(count, sizeof *gathered);
+    for (size_t i = 0; profiles && i < count; i++)
+        profiles[i] = runs[i].profile;
+    bool whole = profiles && gathered && gather_alike(profiles, count, gathered);
+    for (size_t i = 0; gathered && i < count; i++) {
+        runs[i].gathered = gathered[i].room;
+        if (whole)
+            runs[i].profile->root = gathered[i].root;
+    }
+    free(profiles);
+    free(gathered);
+    return whole;
+}
 
 static struct path *find_or_add(struct paths *paths, struct index *index, tmr_profile_node *parent,
                                 const tmr_profile_node *node) {
@@ -82,6 +100,22 @@ static void choose_metrics(const struct paths *paths, tmr_profile_node *parent) 
     }
 }
 
+static bool shorten_labels(struct paths *paths) {
+    struct short_label *labels = calloc(paths->count + 1, sizeof *labels);
+    if (!labels)
+        return false;
+    size_t count = 0;
+    FOR_EACH_PATH(path, paths)
+        labels[count++] = (struct short_label){path->node.label, node_has_signature(&path->node),
+                                               WIDEST_LABEL_IN_NAME};
+    bool whole = labels_shorten(labels, count, &paths->tree->arena);
+    count = 0;
+    FOR_EACH_PATH(path, paths)
+        path->short_label = labels[count++].text;
+    free(labels);
+    return whole;
+}
+
 bool paths_align(struct paths *paths, const char *metric) {
     static const char *const usual[MOST_COMPARED_METRICS] = {"wall_clock", "gpu_time",
                                                              SAMPLED_TIME};
@@ -95,7 +129,7 @@ bool paths_align(struct paths *paths, const char *metric) {
     index_release(&index);
     if (whole)
         choose_metrics(paths, tree->root);
-    return whole;
+    return whole && shorten_labels(paths);
 }
 
 /* ---- Names ---- */
@@ -106,7 +140,7 @@ static void add_last_labels(struct buffer *text, const tmr_profile_node *node, s
             add_last_labels(text, node->parent, count - 1);
         buffer_add(text, count > 1 ? "/" : ".../");
     }
-    label_add(text, node->label, node_has_signature(node), WIDEST_LABEL_IN_NAME);
+    buffer_add(text, path_of(node)->short_label);
 }
 
 void path_add_name(struct buffer *text, const struct path *path) {

@@ -13,6 +13,7 @@ enum {
 struct run {
     const char *name;
     tmr_profile *profile;
+    tmr_profile *gathered; /* holds the profile's tree, if that has been gathered */
 };
 
 /* Runs that are alike: one side of a comparison, or those on one number of ranks. */
@@ -24,6 +25,7 @@ struct group {
 struct path {
     tmr_profile_node node; /* first, so that views can sort and cut paths as they do nodes */
     size_t number;
+    const char *short_label;             /* for path_add_name() */
     const struct profile_metric *metric; /* what is compared here; NULL if no run has any */
     const tmr_profile_node *in_run[];    /* NULL where a run lacks it */
 };
@@ -34,6 +36,9 @@ struct paths {
     tmr_profile *tree; /* its nodes are paths, and its first metrics those that are compared */
     size_t count;
 };
+
+/* Gathers the numbered siblings in the runs' trees, alike in all. False if memory runs out. */
+bool runs_gather(struct run *runs, size_t count);
 
 /* For paths with only their runs set. Children come in the order of the last run. With no metric,
  * each path takes wall time, or else GPU time, or else sampled time. False if memory runs out. */

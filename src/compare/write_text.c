@@ -70,13 +70,18 @@ static void add_verdict(struct buffer *text, const struct change *change, const 
         buffer_add(text, "  FAIL");
 }
 
+/* The paths that are shown, in order. */
+struct rows {
+    const struct path **paths;
+    struct short_label *labels;
+    size_t count;
+};
+
 static void add_row(struct sheet *sheet, const struct comparison *comparison,
-                    const struct path *path, size_t depth) {
+                    const struct path *path, const struct short_label *label) {
     const struct change *change = change_on(comparison, path);
-    size_t indent = 2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT);
-    buffer_repeat(&sheet->text, ' ', indent);
-    label_add(&sheet->text, path->node.label, node_has_signature(&path->node),
-              LABEL_WIDTH - indent);
+    buffer_repeat(&sheet->text, ' ', LABEL_WIDTH - label->width);
+    buffer_add(&sheet->text, label->text);
     sheet_end_cell(sheet);
     const double figures[] = {change->old.mean, change->new.mean};
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
@@ -92,15 +97,35 @@ static void add_row(struct sheet *sheet, const struct comparison *comparison,
     sheet_end_cell(sheet);
 }
 
-static void add_rows(struct sheet *sheet, const struct comparison *comparison,
-                     const struct path *parent, size_t depth) {
+static void list_rows(struct rows *rows, const struct comparison *comparison,
+                      const struct path *parent, size_t depth) {
+    size_t indent = 2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT);
     FOR_EACH_CHILD(path, parent) {
         if (path->node.hidden)
             continue;
-        if (path->metric || !comparison->has_chosen_metric)
-            add_row(sheet, comparison, path, depth);
-        add_rows(sheet, comparison, path, depth + 1);
+        if (path->metric || !comparison->has_chosen_metric) {
+            rows->paths[rows->count] = path;
+            rows->labels[rows->count++] = (struct short_label){
+                path->node.label, node_has_signature(&path->node), LABEL_WIDTH - indent};
+        }
+        list_rows(rows, comparison, path, depth + 1);
     }
+}
+
+/* False if memory runs out. */
+static bool add_rows(struct sheet *sheet, const struct comparison *comparison) {
+    size_t most = comparison->paths.count + 1;
+    struct arena arena = {0};
+    struct rows rows = {ARENA_ARRAY(&arena, const struct path *, most),
+                        ARENA_ARRAY(&arena, struct short_label, most)};
+    bool whole = rows.paths && rows.labels;
+    if (whole)
+        list_rows(&rows, comparison, path_of(comparison->paths.tree->root), 0);
+    whole = whole && labels_shorten(rows.labels, rows.count, &arena);
+    for (size_t i = 0; whole && i < rows.count; i++)
+        add_row(sheet, comparison, rows.paths[i], &rows.labels[i]);
+    arena_release(&arena);
+    return whole;
 }
 
 static void print_table(struct sheet *sheet, const struct comparison *comparison) {
@@ -109,7 +134,8 @@ static void print_table(struct sheet *sheet, const struct comparison *comparison
         ""};
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         sheet_add_cell(sheet, titles[i]);
-    add_rows(sheet, comparison, path_of(comparison->paths.tree->root), 0);
+    if (!add_rows(sheet, comparison))
+        sheet->text.failed = true;
     sheet_end_table(sheet, "lrrrrl");
 }
 
