@@ -18,7 +18,7 @@ function(tmr_test name)
 endfunction()
 
 foreach(name regions components values text misuse pauses limits threads process plugins killed output
-             settings reader model tools passes descriptors short_laps distributions left_out followers)
+             settings reader model tools passes descriptors short_laps distributions left_out followers fold)
   tmr_test(${name} test_${name}.c)
 endforeach()
 tmr_test(gaps test_gaps.c)

@@ -63,9 +63,6 @@ static void assert_pattern(const char *label, enum number_rule rule, const char 
     char pattern[100];
     label_to_pattern(pattern, label, rule);
     assert_string_equal(pattern, expected);
-    assert_true(label_fits_pattern(label, expected, rule));
-    assert_false(label_fits_pattern(label, text_of("%s.", expected), rule));
-    assert_false(label_fits_pattern(label, expected + 1, rule));
     assert_false(label_has_number(pattern, rule));
     assert_int_equal(label_has_number(label, rule), strcmp(label, expected) != 0);
 }

@@ -7,8 +7,10 @@
 #include "support/guard.h"
 #include "support/index.h"
 #include "support/locks.h"
+#include "support/numbered.h"
 #include "support/utf8.h"
 
+#include <tmr/component.h>
 #include <wchar.h>
 
 typedef void (*any_function)(void);
@@ -141,12 +143,21 @@ static const char *intern_wide(const wchar_t *text) {
     return intern(narrow(&scratch, text));
 }
 
+/* Some bindings register every label, and their number must not grow while they are folded. */
 static const char *register_narrow(const char *domain, const char *text) {
-    return intern(text);
+    if (!text || !label_has_number(text, NUMBERS_ALONE) || !tmr_setting_number("TMR_FOLD"))
+        return intern(text);
+    SCRATCH(pattern);
+    buffer_add(&pattern, text);
+    if (pattern.failed)
+        return intern(text);
+    label_to_pattern(pattern.bytes, text, NUMBERS_ALONE);
+    return intern(pattern.bytes);
 }
 
 static const char *register_wide(const char *domain, const wchar_t *text) {
-    return intern_wide(text);
+    SCRATCH(scratch);
+    return register_narrow(domain, narrow(&scratch, text));
 }
 
 int nvtx_attach(const void *(*get_table)(unsigned id)) {

@@ -15,7 +15,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *components, *metrics, *stacks, *lines, *sweep, *mpi, *output, *trace, *quiet;
+static const char *components, *metrics, *stacks, *lines, *sweep, *mpi, *fold, *output, *trace,
+    *quiet;
 
 static const struct flag flags[] = {
     {"components", 'c', "LIST", "what to measure; wall_clock and cupti_activity by default",
@@ -25,6 +26,7 @@ static const struct flag flags[] = {
     {"lines", 0, NULL, "also find the source lines in kernels, and what they wait for", &lines},
     {"sweep", 0, NULL, "also try other numbers of blocks and threads for kernels", &sweep},
     {"mpi", 0, NULL, "also time MPI's calls, and merge the ranks into one profile", &mpi},
+    {"fold", 0, NULL, "record step 1, step 2 and so on as laps of one region", &fold},
     {"output", 'o', "FILE", "the profile; tmr-PROGRAM-PID.json by default", &output},
     {"trace", 0, "FILE", "also write a timeline, for Perfetto", &trace},
     {"quiet", 'q', NULL, "print no tree at the end", &quiet},
@@ -176,6 +178,8 @@ static int run(int count, char **program) {
             lines ? "--lines" : "--metrics");
     check_for_launcher(program[0]);
     choose_components();
+    if (fold)
+        set("TMR_FOLD", "on");
     const char *profile = output ? output : getenv("TMR_OUTPUT");
     set_path("TMR_OUTPUT", profile && *profile ? profile : "tmr-%n-%p.json");
     if (trace)

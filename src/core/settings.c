@@ -52,6 +52,8 @@ static struct setting core[CORE_SETTING_COUNT] = {
     [SETTING_ADOPT_MAIN] =
         {{"TMR_ADOPT_MAIN", TMR_SETTING_SWITCH, "on",
           "the work of a thread with no open region goes under the main thread's"}},
+    [SETTING_FOLD] = {{"TMR_FOLD", TMR_SETTING_SWITCH, "off",
+                       "regions such as step 1 and step 2 are laps of one node, step *"}},
 };
 
 static struct arena arena;

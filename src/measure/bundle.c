@@ -1,5 +1,6 @@
 /* Bundles: interning them, and reading their last lap. */
 #include "core/diagnostics.h"
+#include "measure/fold.h"
 #include "measure/thread.h"
 #include "support/guard.h"
 
@@ -33,7 +34,9 @@ tmr_bundle *tmr_bundle_get(const char *label, const char *components) {
         return NULL;
     }
     GUARD_THREAD();
-    tmr_bundle key = {name_intern(KIND_REGION, label), selection_intern(components)};
+    FOLD_ROOM(room);
+    tmr_bundle key = {name_intern(KIND_REGION, fold_at_start(&room, label)),
+                      selection_intern(components)};
     key.label_bits = key.name ? label_bits(key.name->hash) : 0;
     tmr_bundle *bundle = key.name && key.selection ? intern(&key) : NULL;
     if (!bundle)
@@ -47,6 +50,13 @@ static bool is_deferred(const struct plan *plan, const tmr_metric *metric) {
     return (owners ? owners & plan->deferred : plan->deferred) != 0;
 }
 
+/* One that was made before tmr had read its settings keeps its numbers. */
+static bool is_of_bundle(const struct frame *frame, const tmr_bundle *bundle) {
+    FOLD_ROOM(room);
+    const char *label = bundle->name->text;
+    return frame_has_label(frame, label) || frame_has_label(frame, fold_at_stop(&room, label));
+}
+
 tmr_status tmr_bundle_last(const tmr_bundle *bundle, const char *metric, double *value) {
     if (!bundle || !metric || !value)
         return refuse_null(__func__);
@@ -54,7 +64,7 @@ tmr_status tmr_bundle_last(const tmr_bundle *bundle, const char *metric, double 
     const struct frame *frame = local.last_lap;
     const tmr_metric *wanted = metric_find(metric);
     bool is_latest = frame && frame == thread_top(thread)->above;
-    if (!wanted || !is_latest || !frame_has_label(frame, bundle->name->text))
+    if (!wanted || !is_latest || !is_of_bundle(frame, bundle))
         return TMR_ABSENT;
     bool was_short = frame_kind(frame) == FRAME_SHORT_LAP;
     if (was_short && wanted == &metric_wall_clock) {

@@ -1,6 +1,7 @@
 /* Spans: work that overlaps or ends on another thread, and so stays off the stack. */
 #include "core/diagnostics.h"
 #include "core/settings.h"
+#include "measure/fold.h"
 #include "measure/nodes.h"
 #include "measure/stack.h"
 #include "support/clock.h"
@@ -16,6 +17,8 @@ tmr_status tmr_span_begin(tmr_span *span, const char *label) {
     struct thread *thread = stack_enter(&status);
     if (!thread || frame_is_muted(thread_top(thread)))
         return status;
+    FOLD_ROOM(room);
+    label = fold_at_start(&room, label);
     tmr_node *node = node_for_label(frame_node(thread_top(thread)), KIND_SPAN, label);
     /* The lap counts from now, so that a span that never ends shows as a lap with no time. */
     if (!node || !node_add_shared_laps(node, 1))

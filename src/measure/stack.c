@@ -1,6 +1,7 @@
 #include "measure/stack.h"
 
 #include "core/diagnostics.h"
+#include "measure/fold.h"
 #include "measure/lap.h"
 #include "measure/nodes.h"
 #include "support/clock.h"
@@ -125,13 +126,15 @@ static bool push_lap(struct thread *thread, const char *label, struct selection 
 }
 
 tmr_status stack_start(const char *label, struct selection *selection) {
+    FOLD_ROOM(room);
     if (process_is_off()) { /* with no frame, no stop can close anything: the label is no matter */
-        stack_skip(thread_top(local.thread)->below ? label : NULL);
+        stack_skip(thread_top(local.thread)->below ? fold_at_start(&room, label) : NULL);
         return TMR_OK;
     }
     GUARD_THREAD();
     tmr_status status = TMR_OK;
     struct thread *thread = stack_enter(&status);
+    label = fold_at_start(&room, label);
     if (thread && push_lap(thread, label, selection))
         return TMR_OK;
     if (status == TMR_FINALIZED)
@@ -193,12 +196,12 @@ static tmr_status refuse_stop(const char *label) {
     return TMR_MISMATCH;
 }
 
-static OUT_OF_LINE tmr_status stop_frame(const char *label) {
+static tmr_status stop_frame(const char *label, const char *folded) {
     GUARD_THREAD();
     bool measuring = process_start();
     stack_catch_up();
     const struct frame *frame = thread_top(local.thread);
-    while (label && !frame_is_barrier(frame) && !frame_has_label(frame, label))
+    while (label && !frame_is_barrier(frame) && !frame_has_either_label(frame, label, folded))
         frame = frame->below;
     if (frame_is_barrier(frame))
         return measuring ? refuse_stop(label) : process_stopped_status();
@@ -208,14 +211,27 @@ static OUT_OF_LINE tmr_status stop_frame(const char *label) {
     return left_open ? TMR_MISMATCH : TMR_OK;
 }
 
+static bool may_have_been_skipped(const char *label) {
+    bool needs_hash = label && local.skips.count > 0 && local.skips.labels != UINT64_MAX;
+    return skips_include(needs_hash ? label_bits(hash_text(label)) : 0);
+}
+
+static tmr_status end_skip(void) {
+    local.skips.count--;
+    return process_stopped_status();
+}
+
+static OUT_OF_LINE tmr_status stop_with_folding(const char *label) {
+    FOLD_ROOM(room);
+    const char *folded = fold_at_stop(&room, label);
+    return folded != label && may_have_been_skipped(folded) ? end_skip()
+                                                            : stop_frame(label, folded);
+}
+
 tmr_status stack_stop(const char *label) {
     if (is_dormant())
         return TMR_OK;
-    bool needs_hash = label && local.skips.count > 0 && local.skips.labels != UINT64_MAX;
-    if (!skips_include(needs_hash ? label_bits(hash_text(label)) : 0))
-        return stop_frame(label);
-    local.skips.count--;
-    return process_stopped_status();
+    return may_have_been_skipped(label) ? end_skip() : stop_with_folding(label);
 }
 
 /* ---- The whole stack ---- */

@@ -196,6 +196,12 @@ static inline bool frame_has_label(const struct frame *frame, const char *label)
     return !frame_is_barrier(frame) && frame->label_hash == hash_text(label);
 }
 
+/* The second is what fold_at_stop() has made of the first. */
+static inline bool frame_has_either_label(const struct frame *frame, const char *label,
+                                          const char *folded) {
+    return frame_has_label(frame, label) || (folded != label && frame_has_label(frame, folded));
+}
+
 ALWAYS_INLINE uint64_t label_bits(uint32_t hash) {
     return UINT64_C(1) << (hash & 63) | UINT64_C(1) << (hash >> 8 & 63) |
            UINT64_C(1) << (hash >> 16 & 63);

@@ -82,17 +82,3 @@ void label_to_pattern(char *pattern, const char *label, enum number_rule rule) {
     }
     *pattern = '\0';
 }
-
-bool label_fits_pattern(const char *label, const char *pattern, enum number_rule rule) {
-    for (const char *at = label; *at;) {
-        struct number number = next_number(label, at, rule);
-        size_t length = (size_t)(number.start - at);
-        if (strncmp(pattern, at, length) != 0)
-            return false;
-        pattern += length;
-        if (*number.start && *pattern++ != NUMBER_MARK)
-            return false;
-        at = number.end;
-    }
-    return *pattern == '\0';
-}

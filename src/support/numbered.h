@@ -18,6 +18,4 @@ bool label_has_number(const char *label, enum number_rule rule);
 /* Writes the label with a mark for each number. That is never longer, and is its own pattern. */
 void label_to_pattern(char *pattern, const char *label, enum number_rule rule);
 
-bool label_fits_pattern(const char *label, const char *pattern, enum number_rule rule);
-
 #endif

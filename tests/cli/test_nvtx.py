@@ -20,6 +20,15 @@ class Nvtx(CommandTest):
         self.tmr("run", "-q", "-o", "out.json", "--", PROGRAMS / program, *arguments)
         return self.read("out.json")
 
+    @needs("steps")
+    def test_folded_ranges_are_laps_and_take_no_memory(self):
+        program = self.folder / "steps-1.0"
+        program.symlink_to(PROGRAMS / "steps")
+        run = self.tmr("run", "--fold", "-o", "out.json", "--", program, 500000)
+        inner = at(self.read("out.json"), "steps-1.0/step */app: step *")
+        self.assertEqual(inner["laps"], 500000)
+        self.assertLess(int(run.stdout), 2000)
+
     @needs("payloads")
     def test_ranges_begin_and_end_with_payloads_and_take_their_names(self):
         profile = self.profile_of("payloads")
