@@ -3,6 +3,7 @@
 #include "private/libraries.h"
 #include "support/loaded_code.h"
 #include "support/locks.h"
+#include "symbols/long_symbols.h"
 
 #include <string.h>
 
@@ -15,15 +16,22 @@ static void find_demangler(void) {
         (void)find_function(runtime, "__cxa_demangle", &cxa_demangle);
 }
 
-void demangle_init(void) {
+static void short_symbols_init(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)pthread_once(&once, find_demangler);
+}
+
+void demangle_init(void) {
+    short_symbols_init();
+    long_symbols_init();
 }
 
 char *demangle(const char *symbol) {
     if (strncmp(symbol, "_Z", 2) != 0) /* or a C function named f would read as "float" */
         return NULL;
-    demangle_init();
+    if (strlen(symbol) > LONGEST_SHORT_SYMBOL)
+        return long_symbol_demangle(symbol);
+    short_symbols_init();
     private_libraries_ready_thread();
     HOLD(LOCK_DEMANGLER);
     int status = 0;
