@@ -2,8 +2,6 @@
 #include "cli/cli.h"
 #include "formats/exports/exports.h"
 #include "formats/html/html.h"
-#include "formats/html/sources.h"
-#include "profile/stalls.h"
 
 #include <string.h>
 
@@ -18,7 +16,7 @@ static const struct flag flags[] = {
     {NULL}};
 
 static bool write_page(const void *subject, FILE *stream) {
-    return html_write(((const struct export *)subject)->profile, stream);
+    return html_write_run(((const struct export *)subject)->profile, stream);
 }
 
 static const struct profile_metric *metric_for_stacks(const tmr_profile *profile) {
@@ -45,9 +43,6 @@ static int run(int count, char **files) {
     struct export export = {load_profile(files[0])};
     if (write == folded_write)
         export.metric = metric_for_stacks(export.profile);
-    if (write == write_page && profile_find_metric(export.profile, GPU_SAMPLES_METRIC))
-        need_memory(json_object_set_new(export.profile->description, "sources",
-                                        sources_describe(export.profile)) == 0);
     if (write == hatchet_write && !export.profile->threads)
         caution("%s has no trees of single threads, so time adds up all threads and processes",
                 input_name(files[0]));

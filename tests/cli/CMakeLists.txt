@@ -37,12 +37,12 @@ if(NOT EXISTS "${python}")
   set(python "${TMR_PYTHON}")
 endif()
 
-foreach(name reading diff diff_names merge statistics extremes export run nvtx host html stacks)
+foreach(name reading diff diff_names merge statistics extremes export run nvtx host html html_overview stacks)
   add_test(NAME cli_${name} COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
   set_tests_properties(cli_${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
     ENVIRONMENT "TMR_COMMAND=$<TARGET_FILE:tmr_command>;TMR_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
-set_tests_properties(cli_reading cli_merge cli_html PROPERTIES LABELS packaging)
+set_tests_properties(cli_reading cli_merge cli_html cli_html_overview PROPERTIES LABELS packaging)
 if(CMAKE_C_FLAGS MATCHES "-fsanitize") # other programs lack the sanitizer's runtime
   set_tests_properties(cli_run cli_nvtx cli_host cli_stacks PROPERTIES LABELS packaging)
   set_tests_properties(cli_extremes PROPERTIES DISABLED ON) # a sanitizer cannot run under a cap on memory

@@ -1,49 +1,16 @@
-"""Drives the HTML report in headless Chromium. TMR_COMMAND names the tmr binary."""
+"""The web page's flame graph, tables and plots."""
 
-import json
 import os
-import shutil
 import subprocess
 import sys
-import tempfile
 import unittest
-from pathlib import Path
 
-SKIPPED = 77
-try:
-    from selenium import webdriver
-    from selenium.webdriver import ActionChains, Keys
-    from selenium.webdriver.chrome.service import Service
-    from selenium.webdriver.support.ui import Select, WebDriverWait
-except ImportError:
-    webdriver = None
+from browser import LEVEL_HEIGHT, METRICS, MS, PageTest, kernel, node, solver
 
-MS = 1_000_000
-LEVEL_HEIGHT = 24
-METRICS = {
-    "wall_clock": {"unit": "ns", "kind": "inclusive"},
-    "gpu_time": {"unit": "ns", "kind": "exclusive"},
-    "constructor": {"unit": "bytes", "kind": "exclusive"},
-    "hit_rate": {"unit": "%", "kind": "gauge"},
-    "arithmetic_intensity": {"unit": "flops/byte", "kind": "gauge"},
-    "flop_rate": {"unit": "flops/s", "kind": "gauge"},
-    "trial_time": {"unit": "ns", "kind": "gauge"},
-}
-
-
-def node(name, *children, kind="region", laps=1, flags=(), attributes=None, **values):
-    """A value is its statistics, or a number for the sum or the gauge's mean."""
-    for metric, value in values.items():
-        if not isinstance(value, dict):
-            statistic = "mean" if METRICS[metric]["kind"] == "gauge" else "sum"
-            values[metric] = {"count": laps, statistic: value}
-    made = {"name": name, "kind": kind, "laps": laps, "metrics": values}
-    optional = {"children": children, "flags": flags, "attributes": attributes}
-    return made | {key: value for key, value in optional.items() if value}
-
-
-def kernel(name, grid="8x1x1", **rest):
-    return node(name, kind="kernel", attributes={"grid": grid}, **rest)
+# isort: split
+# Where selenium is missing, the import above has skipped the test.
+from selenium.webdriver import Keys
+from selenium.webdriver.support.ui import Select, WebDriverWait
 
 
 def trial(blocks, threads, status="ok", **values):
@@ -51,84 +18,7 @@ def trial(blocks, threads, status="ok", **values):
     return node(f"{blocks}x{threads}", kind="trial", attributes=shape, **values)
 
 
-def solver():
-    axpy = kernel("axpy", laps=3, gpu_time=3 * MS, hit_rate=40, constructor=1024)
-    wide_axpy = kernel("axpy", "16x1x1", gpu_time=5 * MS, hit_rate=50)
-    dot = kernel("dot", laps=8, gpu_time=2 * MS, flags=["distorted"])
-    threaded = {"sum": 160 * MS, "threads": 4, "thread_max": 45 * MS, "partial": True}
-    worker = node("worker", wall_clock=threaded, flags=["partial"])
-    return node(
-        "main",
-        node("setup", axpy, wall_clock=40 * MS, gpu_time=3 * MS),
-        node("untimed", worker),
-        node("solve", wide_axpy, dot, wall_clock=50 * MS, gpu_time=7 * MS),
-        wall_clock=100 * MS,
-        gpu_time=10 * MS,
-    )
-
-
-class ReportTest(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.folder = Path(folder.name)
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        # Containers have no sandbox to offer, and little shared memory.
-        for option in ("headless=new", "no-sandbox", "disable-dev-shm-usage"):
-            options.add_argument(f"--{option}")
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        service = Service(shutil.which("chromedriver"))
-        cls.browser = webdriver.Chrome(service=service, options=options)
-        cls.addClassCleanup(cls.browser.quit)
-
-    def setUp(self):
-        self.emulate_width(1280)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.get_log("browser"), [])
-
-    def emulate_width(self, width):
-        size = {"width": width, "height": 2000, "deviceScaleFactor": 1, "mobile": False}
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-
-    def show(self, *tree, **rest):
-        process = {"command": ["./app"], "pid": 1, "host": "n1", "complete": True}
-        profile = {"format": "tmr", "version": 1, "process": process, "hardware": {}}
-        profile |= {"metrics": METRICS, "tree": tree, "threads": [], "diagnostics": []}
-        source, page = self.folder / "profile.json", self.folder / f"{self.id()}.html"
-        source.write_text(json.dumps(profile | rest))
-        export = [os.environ["TMR_COMMAND"], "export", "--format", "html"]
-        subprocess.run([*export, source, "-o", page], check=True)
-        self.browser.get(page.as_uri())
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"
-        return self.browser.execute_script(script, selector)
-
-    def column(self, table, title):
-        position = self.texts(f"{table} .head button").index(title) + 1
-        return self.texts(f"{table} .extent .row > :nth-child({position})")
-
-    def names(self):
-        return self.texts("#tree .name")
-
-    def sort(self, table, title):
-        self.find(f'{table} .head [title="{title}"] button').click()
-
-    def click_frame(self, level, across):
-        canvas = self.find("#flame canvas")
-        x = (across - 0.5) * canvas.size["width"]
-        y = (level + 0.5) * LEVEL_HEIGHT - canvas.size["height"] / 2
-        ActionChains(self.browser, 0).move_to_element_with_offset(
-            canvas, x, y
-        ).click().perform()
-        return self.texts("#crumbs button")
-
+class ReportTest(PageTest):
     def show_samples(self, *places, began="2999-01-01T00:00:00Z"):
         counted = {"unit": "", "kind": "exclusive"}
         total = {"gpu_samples": {"sum": 100}, "stall_memory": {"sum": 60}}
@@ -283,12 +173,15 @@ class ReportTest(unittest.TestCase):
         self.assertEqual(self.click_frame(1, 0.05), ["all", labels[0]])
         self.assertEqual(self.texts("img"), [])
 
-    def test_a_long_kernel_name_loses_its_namespaces_until_they_are_searched_for(self):
+    def test_a_long_kernel_name_is_short_until_what_it_lost_is_searched_for(self):
         name = "void at::native::(anonymous namespace)::fill<c10::Half>(c10::Half*)"
+        self.emulate_width(380)
         self.show(node("main", kernel(name, gpu_time=MS), wall_clock=MS))
-        self.assertEqual(self.texts("#kernels .name"), ["fill<Half>(Half*)"])
+        self.assertEqual(
+            self.texts("#kernels .name"), ["at::native::fill<c10::Half>(c10::Half*)"]
+        )
         self.assertEqual(self.find("#kernels .name").get_attribute("title"), name)
-        self.find("body").send_keys("/native")
+        self.find("body").send_keys("/anonymous")
         self.assertEqual(self.texts("#kernels .name"), [name])
 
     def test_kernels_are_gathered_by_name(self):
@@ -390,24 +283,29 @@ class ReportTest(unittest.TestCase):
         self.assertEqual(self.click_frame(15, 0.5)[-1], "level 900")
 
     def test_100000_nodes(self):
+        def spelt(label):
+            """Numbered siblings would be gathered."""
+            return label.translate(str.maketrans("0123456789", "abcdefghij"))
+
         def group(outer):
-            leaves = (node(f"leaf {outer}.{i}", wall_clock=MS) for i in range(999))
-            return node(f"group {outer}", *leaves, wall_clock=1000 * MS)
+            leaves = (
+                node(spelt(f"leaf {outer}.{i}"), wall_clock=MS) for i in range(999)
+            )
+            return node(spelt(f"group {outer}"), *leaves, wall_clock=1000 * MS)
 
         self.show(*map(group, range(100)))
-        self.assertEqual(self.click_frame(1, 0.505), ["all", "group 50"])
+        self.assertEqual(self.click_frame(1, 0.505), ["all", spelt("group 50")])
         self.find("#expand-all").click()
         self.assertEqual(self.find("#tree").get_attribute("aria-rowcount"), "100001")
         self.assertLess(len(self.names()), 100)
         self.browser.execute_script("arguments[0].scrollTop = 1e7", self.find("#tree"))
-        WebDriverWait(self.browser, 60).until(lambda _: "leaf 99.998" in self.names())
-        self.find("#search").send_keys("leaf 73.512")
-        self.assertEqual(self.names(), ["group 73", "leaf 73.512"])
+        WebDriverWait(self.browser, 60).until(
+            lambda _: spelt("leaf 99.998") in self.names()
+        )
+        self.find("#search").send_keys(spelt("leaf 73.512"))
+        self.assertEqual(self.names(), [spelt("group 73"), spelt("leaf 73.512")])
 
 
 if __name__ == "__main__":
-    if not (webdriver and shutil.which("chromium") and shutil.which("chromedriver")):
-        print("skipped: this needs chromium, chromium-driver and python3-selenium")
-        sys.exit(SKIPPED)
     sys.setrecursionlimit(10_000)  # json.dumps recurses, twice for each level of a tree
     unittest.main()

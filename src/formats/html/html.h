@@ -5,7 +5,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* A file_writer for a tmr_profile. */
+/* Both are file_writers for a tmr_profile, and add to its description what the page needs. */
+
+/* Shows the tree as it is. */
 bool html_write(const void *profile, FILE *stream);
+
+/* For a run: with its findings and its kernels' source, and with numbered siblings gathered. */
+bool html_write_run(const void *profile, FILE *stream);
 
 #endif

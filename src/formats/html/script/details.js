@@ -1,12 +1,11 @@
 // Everything that is known of the selected node.
 
 const RANKS_NAMED = 4;
+const CALLERS_NAMED = 40;
 
 /** @param {TreeNode} node @returns {Fact[]} */
-function rankFacts({ rank_times: runs }) {
-  const ranks = runs.flatMap(([first, ...times]) =>
-    times.map((time, index) => ({ rank: first + index, time })),
-  );
+function rankFacts(node) {
+  const ranks = rankTimes(node);
   if (ranks.length < 2) return [];
   ranks.sort((a, b) => b.time - a.time);
   const firstOf = (/** @type {typeof ranks} */ list) =>
@@ -33,8 +32,55 @@ function nodeFacts(profile, node) {
     facts.push([metricTitle(metric), formatValue(value, metric), statistics.join(" · ")]);
   }
   facts.push(...rankFacts(node));
-  for (const [name, value] of Object.entries(node.attributes)) facts.push([name, String(value)]);
+  for (const [name, value] of Object.entries(node.attributes))
+    if (name !== "mangled_name") facts.push([name, String(value)]);
   return facts;
+}
+
+/**
+ * C++ names can fill the panel, so these go last.
+ * @param {TreeNode} node
+ * @param {string} title
+ * @returns {Fact[]}
+ */
+function longNames({ name, attributes: { mangled_name = name } }, title) {
+  /** @type {Fact[]} */
+  const facts = title.includes(name) ? [] : [["whole name", "", name]];
+  if (mangled_name !== name) facts.push(["mangled_name", "", String(mangled_name)]);
+  return facts;
+}
+
+/** @param {TreeNode} node */
+function kindAndLaps({ kind, laps }) {
+  const parts = [
+    kind === "graph" ? "GPU work that was captured in this region, and replayed here" : kind,
+    laps && counted(laps, "lap"),
+  ];
+  return element(
+    "p",
+    "",
+    kindDot(kind),
+    element("small", "", ` ${parts.filter(Boolean).join(" · ")}`),
+  );
+}
+
+/** @param {TreeNode} node @param {string} flag */
+function explainedFlag({ warnings }, flag) {
+  const badge = element("span", warnings.includes(flag) ? "badge" : "badge harmless", flag);
+  return element("p", "", badge, flagMeaning(flag));
+}
+
+/**
+ * Innermost first. In a deep tree, their rows are out of sight.
+ * @param {View} view
+ * @param {TreeNode} node
+ */
+function callerLinks(view, node) {
+  const callers = pathTo(node).slice(1, -1).reverse().slice(0, CALLERS_NAMED);
+  const links = callers.map((caller) =>
+    button("", `in ${briefName(caller, 40)}`, () => view.goTo(caller)),
+  );
+  return element("div", "callers", ...links);
 }
 
 /** @param {View} view */
@@ -42,19 +88,17 @@ function showDetails(view) {
   const draw = () => {
     const node = view.selected;
     if (!node.parent) return;
-    const place = node.parent.parent ? ` · in ${shortened(node.parent.name, 60)}` : "";
+    const title = briefName(node, 110);
     byId("details").replaceChildren(
-      element("h3", "", node.name),
-      element(
-        "p",
-        "",
-        kindDot(node.kind),
-        element("small", "", ` ${node.kind} · ${counted(node.laps, "lap")}${place}`),
-      ),
-      ...node.flags.map((flag) => element("p", "", ...flagBadges([flag]), flagMeaning(flag))),
-      factList(nodeFacts(view.profile, node)),
+      element("h3", "", title),
+      kindAndLaps(node),
+      ...node.flags.map((flag) => explainedFlag(node, flag)),
+      ...lapHistogram(view, node),
+      factList([...nodeFacts(view.profile, node), ...longNames(node, title)]),
+      callerLinks(view, node),
     );
   };
   view.on("selection", draw);
+  view.on("metric", draw);
   draw();
 }

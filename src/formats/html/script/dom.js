@@ -65,6 +65,19 @@ function flagBadges(flags) {
   return Array.from(flags, (flag) => element("span", "badge", flag));
 }
 
+/**
+ * Where a function is, if that is known.
+ * @param {TreeNode} node
+ */
+function sourcePlace({ kind, name: label, attributes: { file, line, library } }) {
+  const name =
+    String(file ?? library ?? "")
+      .split("/")
+      .pop() ?? "";
+  if (kind !== "function" || label.includes(name)) return [];
+  return [element("small", "where", file && line ? `${name}:${line}` : name)];
+}
+
 const REGION_HUE = 222;
 const KIND_HUES = new Map([
   ["function", 258],
@@ -89,6 +102,14 @@ function kindDot(kind) {
     style: `--hue: ${kindHue(kind)}`,
     title: kind,
   });
+}
+
+const RULER = /** @type {CanvasRenderingContext2D} */ (element("canvas").getContext("2d"));
+RULER.font = `13px ${getComputedStyle(document.body).fontFamily}`;
+
+/** @param {string} text @returns {number} the pixels that it takes in a table */
+function textWidth(text) {
+  return RULER.measureText(text).width;
 }
 
 /** @param {string} text @param {number} length */

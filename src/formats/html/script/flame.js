@@ -70,7 +70,7 @@ class FlameGraph {
     byId("crumbs").replaceChildren(
       ...shown.flatMap((node, index) => [
         index === 0 ? "" : node.parent === shown[index - 1] ? "›" : "› … ›",
-        button("", node.name, () => {
+        button("", briefName(node, 40), () => {
           this.view.zoom(node);
           this.#scroller.focus({ preventScroll: true });
         }),
@@ -101,7 +101,7 @@ class FlameGraph {
   #describe(event, { node, crowd }) {
     if (crowd)
       return showTooltip(event, counted(crowd, "narrow node"), [
-        ["largest", shortened(node.name, 80)],
+        ["largest", shortened(briefName(node), 80)],
       ]);
     const { metric, profile } = this.view;
     if (profile.file.comparison)
@@ -109,13 +109,13 @@ class FlameGraph {
     const value = valueIn(node, metric.name);
     showTooltip(
       event,
-      node.name,
+      briefName(node, 160),
       [
         [metricTitle(metric), formatValue(value, metric) || "not measured"],
-        ["laps", formatCount(node.laps)],
+        ...(node.laps ? [/** @type {Fact} */ (["laps", formatCount(node.laps)])] : []),
         ...(value ? valueFacts(value, metric) : []),
       ],
-      node.flags,
+      node.warnings,
     );
   }
 

@@ -12,16 +12,18 @@
 const NARROWEST_FRAME = 2;
 
 /**
- * A node weighs its own sum, or as much as its children if that is more: they may have run on several
- * threads, or the node may not have been measured.
+ * A node weighs its own sum, or its self value and its children if that is more: they may have run
+ * on several threads, or the node may not have been measured.
  * @param {Profile} profile
  * @param {Metric} metric
  */
-function weighNodes({ nodes }, metric) {
+function weighNodes(profile, metric) {
+  const { nodes } = profile;
+  const { totals } = sharesOf(profile, metric.name);
   const weights = new Float64Array(nodes.length);
   for (let id = nodes.length - 1; id > 0; id--) {
     const node = nodes[id];
-    weights[id] = Math.max(weights[id], valueIn(node, metric.name)?.sum ?? 0);
+    weights[id] = Math.max(weights[id], totals[id], valueIn(node, metric.name)?.sum ?? 0);
     if (node.parent) weights[node.parent.id] += weights[id];
   }
   return weights;

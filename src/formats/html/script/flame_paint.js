@@ -84,9 +84,9 @@ class FlamePainter {
 
     if (crowd) return this.#paintLabel(counted(crowd, "narrow node"), "", left, top, width);
     if (node === view.selected) this.#paintOutline(left, top, width);
-    if (node.flags.length) this.#paintFlag(left + width, top, Math.min(width, 8));
+    if (node.warnings.length) this.#paintFlag(left + width, top, Math.min(width, 8));
     this.#paintLabel(
-      briefName(node),
+      fittingName(node, (form) => context.measureText(form).width <= width - 2 * LABEL_MARGIN),
       width > 80 ? formatValue(value, view.metric) : "",
       left,
       top,
@@ -128,6 +128,7 @@ class FlamePainter {
       );
       used = context.measureText(label).width;
     }
+    if (label === "…") return;
     const middle = top + FRAME_HEIGHT / 2 + 0.5;
     context.fillStyle = this.colours.text;
     context.fillText(label, left + LABEL_MARGIN, middle);

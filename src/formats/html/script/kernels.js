@@ -86,7 +86,7 @@ function gaugeColumn(metric) {
 
 /** @param {View} view @param {Kernel[]} kernels @returns {Column<Kernel>[]} */
 function kernelColumns(view, kernels) {
-  const total = kernels.reduce((sum, { time }) => sum + (time?.sum ?? 0), 0);
+  const total = sharesOf(view.profile, "gpu_time").whole;
   const mean = (/** @type {Kernel} */ { time }) =>
     time?.count ? (time.sum ?? 0) / time.count : undefined;
   const metrics = [...view.profile.metrics.values()];
@@ -95,11 +95,10 @@ function kernelColumns(view, kernels) {
     {
       title: "kernel",
       key: ({ nodes }) => briefName(nodes[0]),
-      cell: ({ nodes }) => [
-        kindDot("kernel"),
-        view.markedName(nodes[0]),
-        ...flagBadges(new Set(nodes.flatMap(({ flags }) => flags))),
-      ],
+      cell: ({ nodes }, room) => {
+        const badges = flagBadges(new Set(nodes.flatMap(({ warnings }) => warnings)));
+        return [kindDot("kernel"), view.markedName(nodes[0], room - widthOf(badges)), ...badges];
+      },
     },
     countColumn("launches", ({ launches }) => launches),
     ...metrics.filter(({ name }) => name === "gpu_time").map(sumColumn),
@@ -110,7 +109,7 @@ function kernelColumns(view, kernels) {
       .filter(({ name }) => name !== "gpu_time")
       .map((metric) => (metric.kind === "gauge" ? gaugeColumn(metric) : sumColumn(metric))),
   ];
-  return columns.filter(({ key }) => kernels.some((kernel) => key(kernel) !== undefined));
+  return columnsWithValues(columns, kernels);
 }
 
 /** @param {View} view */

@@ -47,7 +47,10 @@ function showReport() {
   showComparison(view.profile.file);
   wireMetricSwitch(view);
   wireSearch(view);
+  showFindings(view);
   new FlameGraph(view);
+  showHotSpots(view);
+  showRanks(view);
   new CallTree(view);
   showDetails(view);
   showKernels(view);

@@ -4,7 +4,8 @@
  * @typedef {"count" | "sum" | "self" | "mean" | "min" | "max" | "stddev" | "threads" | "thread_max"
  *   | "processes" | "process_min" | "process_mean" | "process_max" | "slowest_process"
  *   | "imbalance" | "p50" | "p90" | "p99"} Statistic
- * @typedef {Partial<Record<Statistic, number>> & {partial?: boolean}} Value
+ * @typedef {Partial<Record<Statistic, number>>
+ *   & {partial?: boolean, histogram?: [edge: number, count: number][]}} Value
  * @typedef {{name: string, unit: string, kind: "inclusive" | "exclusive" | "gauge"}} Metric
  *
  * @typedef {object} FileNode
@@ -25,24 +26,32 @@
  * @property {Record<string, number>} [tallies]
  * @property {{old_runs: number, new_runs: number, differences?: Record<string, any>}} [comparison]
  * @property {Sources} [sources]
+ * @property {Finding[]} [findings]
+ * @property {Record<string, string[]>} [short_names] of long names, the longest first
  * @property {Record<string, Omit<Metric, "name">>} metrics
  * @property {FileNode[]} tree
  * @property {{severity: string, code: string, count: number, message: string}[]} diagnostics
  *
  * @typedef {Required<Omit<FileNode, "children">>
- *   & {id: number, depth: number, parent: TreeNode | null, children: TreeNode[]}} TreeNode
+ *   & {id: number, depth: number, parent: TreeNode | null, children: TreeNode[],
+ *      warnings: string[], shortNames: string[]}} TreeNode
  *
  * @typedef {object} Profile
  * @property {ProfileFile} file
  * @property {Map<string, Metric>} metrics
  * @property {TreeNode} root stands above the outermost nodes, and has no values
  * @property {TreeNode[]} nodes by id: the root first, and every parent before its children
+ * @property {Map<string, Shares>} shares by metric, once they have been needed
  */
+
+/** These flags say how a node came about, and cast no doubt on its values. */
+const HARMLESS_FLAGS = ["adopted"];
 
 /** @param {ProfileFile} file @returns {Profile} */
 function loadProfile(file) {
   /** @type {TreeNode[]} */
   const nodes = [];
+  const shortNames = new Map(Object.entries(file.short_names ?? {}));
   /** @type {[FileNode, TreeNode | null][]} */
   const pending = [
     [{ name: "all", kind: "root", laps: 0, metrics: {}, children: file.tree }, null],
@@ -62,6 +71,8 @@ function loadProfile(file) {
       laps,
       metrics,
       flags,
+      warnings: flags.filter((flag) => !HARMLESS_FLAGS.includes(flag)),
+      shortNames: shortNames.get(name) ?? [],
       attributes,
       rank_times: given.rank_times ?? [],
     };
@@ -73,7 +84,7 @@ function loadProfile(file) {
   const metrics = new Map(
     Object.entries(file.metrics).map(([name, { unit, kind }]) => [name, { name, unit, kind }]),
   );
-  return { file, metrics, root: nodes[0], nodes };
+  return { file, metrics, root: nodes[0], nodes, shares: new Map() };
 }
 
 /**
@@ -85,16 +96,20 @@ function valueIn(node, metricName) {
   return Object.hasOwn(node.metrics, metricName) ? node.metrics[metricName] : undefined;
 }
 
-const LONG_KERNEL_NAME = 40;
-
 /**
- * What tells a long kernel's name from others comes after its return type and namespaces.
+ * The longest form of its name that fits, or else the shortest. A graph's node has the name of a
+ * region, but that region did not run here.
  * @param {TreeNode} node
+ * @param {(form: string) => boolean} fits
  */
-function briefName({ kind, name }) {
-  return kind === "kernel" && name.length > LONG_KERNEL_NAME
-    ? name.replace(/^void |\(anonymous namespace\)::|\b\w+::/g, "")
-    : name;
+function fittingName({ kind, name, shortNames }, fits) {
+  const form = shortNames.find(fits) ?? shortNames.at(-1) ?? name;
+  return kind === "graph" ? `graph captured in ${form}` : form;
+}
+
+/** @param {TreeNode} node @param {number} characters */
+function briefName(node, characters = 80) {
+  return fittingName(node, ({ length }) => length <= characters);
 }
 
 /**

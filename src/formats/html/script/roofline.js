@@ -150,7 +150,7 @@ class RooflinePlot {
     const longest = this.points[0].time || 1;
     return this.points.map(({ node, intensity, rate, time }, index) => {
       const mark = shape("circle", {
-        class: node.flags.length ? "kind flagged" : "kind",
+        class: node.warnings.length ? "kind flagged" : "kind",
         style: `--hue: ${kindHue(node.kind)}`,
         cx: this.x.at(intensity),
         cy: this.y.at(rate),
@@ -173,7 +173,7 @@ class RooflinePlot {
     /** @type {{left: number, width: number, y: number}[]} */
     const placed = [];
     return this.points.slice(0, MOST_LABELS).flatMap(({ node, intensity, rate }) => {
-      const text = shortened(briefName(node).replace(/(.)\(.*/s, "$1"), 28);
+      const text = shortened(briefName(node, 40).replace(/(.)\(.*/s, "$1"), 28);
       const [x, y, width] = [this.x.at(intensity), this.y.at(rate) + 9, text.length * 6.5];
       const left = x + 12 + width > this.right ? x - 12 - width : x + 12;
       if (
@@ -209,7 +209,7 @@ function showRoofline(view) {
   const peaks = readPeaks(view.profile.file);
   const notes = [
     "Larger points have more GPU time",
-    points.some(({ node }) => node.flags.length) && "Ringed ones are flagged",
+    points.some(({ node }) => node.warnings.length) && "Ringed ones are flagged",
     "The flop rate includes tensor operations, but not other fp16 ones",
     !peaks.bandwidth && !peaks.rates.length && "The GPU's peaks were not recorded",
     all.length > positive.length &&

@@ -25,7 +25,7 @@ function showTitle({ process, hardware }) {
   byId("machine").textContent = [
     process?.processes > 1 && counted(process?.processes, "process", "processes"),
     process?.host,
-    process?.rank !== undefined && `rank ${asText(process.rank)}`,
+    process?.rank !== undefined && !(process.processes > 1) && `rank ${asText(process.rank)}`,
     hardware?.cpu_model,
     ...gpus,
   ]
@@ -131,9 +131,9 @@ function showDiagnostics({ diagnostics, process }) {
 function showFlags(view) {
   /** @type {Map<string, number>} */
   const counts = new Map();
-  const flagged = view.profile.nodes.filter(({ flags }) => flags.length);
-  for (const { flags } of flagged)
-    for (const flag of flags) counts.set(flag, (counts.get(flag) ?? 0) + 1);
+  const flagged = view.profile.nodes.filter(({ warnings }) => warnings.length);
+  for (const { warnings } of flagged)
+    for (const flag of warnings) counts.set(flag, (counts.get(flag) ?? 0) + 1);
   for (const [flag, count] of counts) {
     const query = FLAG_QUERY + flag;
     const find = button("badge", `${flag} · ${formatCount(count)}`, () =>

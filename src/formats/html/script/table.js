@@ -5,7 +5,7 @@
  * @typedef {object} Column
  * @property {string} title
  * @property {(row: Row) => number | string | undefined} key what it sorts by; undefined goes last
- * @property {(row: Row) => Content | Content[]} cell
+ * @property {(row: Row, room: number) => Content | Content[]} cell gets the pixels that a name may have
  * @property {number} [width] the least, in pixels
  */
 
@@ -19,7 +19,8 @@
  */
 
 const ROW_HEIGHT = 28;
-const ROWS_IN_SIGHT = 17;
+/** In pixels: the padding of a name's cell, and its dot. */
+const AROUND_NAME = 44;
 /** Browsers clamp taller elements, so past this a scrolled pixel stands for more than one. */
 const TALLEST_EXTENT = 8e6;
 const NAME_ORDER = new Intl.Collator("en", { numeric: true });
@@ -44,6 +45,7 @@ class Table {
     scroller.tabIndex = 0;
     scroller.append(element("div", "head", this.#head), this.#extent, this.#empty);
     scroller.addEventListener("scroll", () => this.draw());
+    addEventListener("resize", () => this.draw());
     const move = (/** @type {number} */ step) => {
       const index = this.rows.findIndex(owner.isChosen) + step;
       const row = this.rows[Math.max(0, Math.min(index, this.rows.length - 1))];
@@ -53,8 +55,8 @@ class Table {
     bindKeys(scroller, {
       ArrowDown: () => move(1),
       ArrowUp: () => move(-1),
-      PageDown: () => move(ROWS_IN_SIGHT - 3),
-      PageUp: () => move(3 - ROWS_IN_SIGHT),
+      PageDown: () => move(this.#rowsInSight() - 1),
+      PageUp: () => move(1 - this.#rowsInSight()),
       Home: () => move(-Infinity),
       End: () => move(Infinity),
     });
@@ -69,9 +71,7 @@ class Table {
     const index = columns.findIndex(({ title }) => title === sortedTitle);
     this.#order = this.#order && index >= 0 ? { ...this.#order, index } : null;
     this.#columns = columns;
-    const widths = columns
-      .slice(1)
-      .map(({ title, width = 92 }) => Math.max(width, Math.min(title.length * 6.6 + 36, 320)));
+    const widths = columns.slice(1).map(columnWidth);
     const name = "var(--name-width, 320px)";
     this.scroller.style.setProperty(
       "--columns",
@@ -148,6 +148,10 @@ class Table {
     return this.scroller.clientHeight - ROW_HEIGHT;
   }
 
+  #rowsInSight() {
+    return Math.floor(this.#heightInSight() / ROW_HEIGHT);
+  }
+
   #pixelsPerScrolled() {
     const height = this.rows.length * ROW_HEIGHT;
     return height <= TALLEST_EXTENT
@@ -164,7 +168,15 @@ class Table {
     this.draw();
   }
 
+  /** Leaves a few rows above the chosen one, and the rest of the room to those below it. */
+  scrollToChosen() {
+    const above = this.rows.findIndex(this.owner.isChosen) - Math.floor(this.#rowsInSight() / 3);
+    this.scroller.scrollTop = (above * ROW_HEIGHT) / this.#pixelsPerScrolled();
+    this.draw();
+  }
+
   draw() {
+    const room = (this.#head.firstElementChild?.clientWidth ?? 0) - AROUND_NAME;
     const { scrollTop } = this.scroller;
     const top = scrollTop * this.#pixelsPerScrolled();
     const first = Math.floor(top / ROW_HEIGHT);
@@ -172,15 +184,15 @@ class Table {
     this.#body.style.transform = `translateY(${scrollTop - (top % ROW_HEIGHT)}px)`;
     this.#body.replaceChildren(
       ...this.rows
-        .slice(first, first + ROWS_IN_SIGHT)
-        .map((row, offset) => this.#makeRow(row, first + offset)),
+        .slice(first, first + this.#rowsInSight() + 2)
+        .map((row, offset) => this.#makeRow(row, first + offset, room)),
     );
   }
 
-  /** @param {Row} row @param {number} index */
-  #makeRow(row, index) {
+  /** @param {Row} row @param {number} index @param {number} room */
+  #makeRow(row, index, room) {
     const cells = this.#columns.map(({ cell }) => {
-      const content = cell(row);
+      const content = cell(row, room);
       const title = typeof content === "string" ? content : "";
       return withAttributes(element("div", "", ...[content].flat()), { role: "gridcell", title });
     });
@@ -196,25 +208,4 @@ class Table {
     this.owner.decorate?.(row, shown);
     return shown;
   }
-}
-
-/**
- * @template Row
- * @param {string} title
- * @param {(row: Row) => number | undefined} key
- * @returns {Column<Row>}
- */
-function countColumn(title, key) {
-  return { title, key, cell: (row) => formatCount(key(row)), width: 84 };
-}
-
-/** @template Row @param {(row: Row) => number | undefined} key @returns {Column<Row>} */
-function shareColumn(key) {
-  const cell = (/** @type {Row} */ row) => {
-    const share = key(row);
-    if (share === undefined) return "";
-    const bar = withAttributes(element("i"), { style: `--share: ${share * 100}%` });
-    return element("span", "share", bar, formatPercent(share));
-  };
-  return { title: "share", key, cell, width: 122 };
 }

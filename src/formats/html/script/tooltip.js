@@ -30,12 +30,9 @@ function hideTooltip() {
 function linkToNode(mark, view, node, facts) {
   const describe = () => {
     const { right, bottom } = mark.getBoundingClientRect();
-    showTooltip({ clientX: right - 14, clientY: bottom - 10 }, node.name, facts(), node.flags);
+    showTooltip({ clientX: right - 14, clientY: bottom - 10 }, node.name, facts(), node.warnings);
   };
-  const reveal = () => {
-    view.select(node);
-    byId("tree").focus();
-  };
+  const reveal = () => view.goTo(node);
   mark.addEventListener("pointerenter", describe);
   mark.addEventListener("focus", describe);
   mark.addEventListener("pointerleave", hideTooltip);

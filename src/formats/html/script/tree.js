@@ -1,90 +1,49 @@
 // The call tree as a table. Sorting orders siblings, and a search keeps the paths to what it finds.
 
-const INDENT = 14;
-const DEEPEST_INDENT = 10;
+const INDENT = 12;
+const DEEPEST_INDENT = 14;
+/** A tree of no more nodes is shown whole, and in the order in which it ran. */
+const SMALL_TREE = 40;
 const ROWS_AT_FIRST = 200;
+const SHARE_TO_OPEN = 0.1;
+/** In pixels: what the first columns of values may take, however long the names are. */
+const ROOM_FOR_VALUES = 520;
+/** Roughly; measuring every name would take too long. */
+const CHARACTER_WIDTH = 7.2;
 
-/**
- * As in the text report: of the parent's sum, or of all outermost ones.
- * @param {Profile} profile
- * @param {Metric} metric
- * @returns {(node: TreeNode) => number | undefined}
- */
-function shareOfParent(profile, { name }) {
-  const outermost = addSums(profile.root.children, name)?.sum;
-  return (node) => {
-    const part = valueIn(node, name)?.sum;
-    const whole = node.parent?.parent ? valueIn(node.parent, name)?.sum : outermost;
-    return part !== undefined && whole ? part / whole : undefined;
-  };
+/** @param {Profile} profile */
+function isSmall({ nodes }) {
+  return nodes.length - 1 <= SMALL_TREE;
 }
 
-/** @param {Metric} metric @returns {Column<TreeNode>} */
-function metricColumn(metric) {
-  return {
-    title: metricTitle(metric),
-    key: (node) => headline(valueIn(node, metric.name), metric),
-    cell: (node) => formatValue(valueIn(node, metric.name), metric),
-    width: metric.unit.endsWith("/s") ? 116 : 102,
-  };
+/** @param {TreeNode} node @returns {number} in pixels */
+function indentOf({ depth }) {
+  return (Math.min(depth, DEEPEST_INDENT) - 1) * INDENT;
+}
+
+/** @param {Profile} profile @returns {number} in pixels */
+function roomThatNamesWant({ nodes }) {
+  const wanted = (/** @type {TreeNode} */ node) =>
+    indentOf(node) + briefName(node).length * CHARACTER_WIDTH + 80;
+  return nodes.reduce((most, node) => Math.max(most, wanted(node)), 340);
 }
 
 /**
- * The chosen metric in depth, and then the others.
+ * Opens the outermost nodes and the heavy ones, heaviest first, for as long as the rows stay few.
  * @param {View} view
- * @returns {Column<TreeNode>[]}
  */
-function valueColumns({ profile, metric }) {
-  const statistic = (/** @type {Statistic} */ name) => (/** @type {TreeNode} */ node) =>
-    valueIn(node, metric.name)?.[name];
-  /**
-   * @param {Statistic} name
-   * @param {(number: number | undefined) => string} format
-   * @returns {Column<TreeNode>}
-   */
-  const column = (name, format) => ({
-    title: name.replace("_", " "),
-    key: statistic(name),
-    cell: (node) => format(statistic(name)(node)),
-    width: 80,
-  });
-  const quantity = (/** @type {number | undefined} */ number) =>
-    formatQuantity(number, metric.unit);
-  const others = [...profile.metrics.values()].filter((other) => other !== metric);
-  others.sort((a, b) => Number(b.name === "gpu_time") - Number(a.name === "gpu_time"));
-  /** @type {Column<TreeNode>[]} */
-  const columns = [
-    metricColumn(metric),
-    shareColumn(shareOfParent(profile, metric)),
-    countColumn("laps", (node) => node.laps),
-    {
-      title: "self",
-      key: statistic("self"),
-      cell: (node) => formatSelf(valueIn(node, metric.name), metric),
-      width: 102,
-    },
-    column("threads", formatCount),
-    column("thread_max", quantity),
-    column("processes", formatCount),
-    column("process_max", quantity),
-    column("imbalance", formatPercent),
-    ...others.map(metricColumn),
-  ];
-  return columns.filter(({ key }) => profile.nodes.some((node) => key(node) !== undefined));
-}
-
-/**
- * Opens whole levels for as long as the rows stay few.
- * @param {Profile} profile
- */
-function openAtFirst({ nodes, root }) {
-  const open = new Uint8Array(nodes.length);
-  let rows = root.children.length;
-  for (let level = root.children; level.length; ) {
-    const below = level.flatMap(({ children }) => children);
-    if ((rows += below.length) > ROWS_AT_FIRST) break;
-    for (const { id } of level) open[id] = 1;
-    level = below;
+function openAtFirst({ profile, metric }) {
+  const open = new Uint8Array(profile.nodes.length);
+  if (isSmall(profile)) return open.fill(1);
+  const { totals, whole } = sharesOf(profile, metric.name);
+  const wanted = profile.nodes.filter(
+    ({ id, depth }) => depth === 1 || totals[id] > SHARE_TO_OPEN * whole,
+  );
+  let rows = 0;
+  for (const { id, depth, children } of wanted.sort((a, b) => totals[b.id] - totals[a.id])) {
+    const isOnlyRoot = depth === 1 && profile.root.children.length === 1;
+    if ((rows += children.length) > ROWS_AT_FIRST && !isOnlyRoot) break;
+    open[id] = 1;
   }
   return open;
 }
@@ -94,8 +53,9 @@ class CallTree {
   constructor(view) {
     this.view = view;
     /** Which nodes are open outside a search, which has its own set so as to leave this one as it was. */
-    this.browsed = openAtFirst(view.profile);
+    this.browsed = openAtFirst(view);
     this.open = this.browsed;
+    this.hasAllColumns = view.profile.file.comparison !== undefined;
     /** @type {Table<TreeNode>} */
     this.table = new Table(byId("tree"), {
       sorted: () => this.#listRows(),
@@ -110,6 +70,12 @@ class CallTree {
     });
     view.on("metric", () => this.#setColumns());
     view.on("selection", () => this.#revealSelected());
+    view.on("visit", () => {
+      this.#setOpen(view.selected, true);
+      this.table.scrollToChosen();
+      byId("tree-section").scrollIntoView();
+      this.table.scroller.focus({ preventScroll: true });
+    });
     view.on("search", () => {
       this.open = view.matches ? new Uint8Array(this.browsed.length).fill(1) : this.browsed;
       this.table.scroller.scrollTop = 0;
@@ -117,11 +83,15 @@ class CallTree {
       if (!view.matches) this.#revealSelected();
     });
     this.#listenToControls();
-    this.#setColumns();
+    drawForWidth(byId("tree-section"), () => this.#setColumns());
   }
 
   #listenToControls() {
     const { view } = this;
+    byId("all-columns").addEventListener("click", () => {
+      this.hasAllColumns = !this.hasAllColumns;
+      this.#setColumns();
+    });
     for (const [id, open] of /** @type {const} */ ([
       ["expand-all", 1],
       ["collapse-all", 0],
@@ -172,29 +142,52 @@ class CallTree {
     this.table.revealChosen();
   }
 
-  /** @param {TreeNode} node */
-  #nameCell(node) {
+  /** @param {TreeNode} node @param {number} room in pixels */
+  #nameCell(node, room) {
+    const indent = indentOf(node);
     const twist = element("span", "twist");
-    twist.style.marginLeft = `${(Math.min(node.depth, DEEPEST_INDENT) - 1) * INDENT - 5}px`;
-    const depth =
-      node.depth > DEEPEST_INDENT
-        ? [withAttributes(element("small", "", String(node.depth)), { title: "depth" })]
-        : [];
-    return [
-      twist,
-      ...depth,
-      kindDot(node.kind),
-      this.view.markedName(node),
-      ...flagBadges(node.flags),
-    ];
+    twist.style.marginLeft = `${indent - 5}px`;
+    const note = (/** @type {string} */ text, /** @type {string} */ title) =>
+      withAttributes(element("small", "", text), { title });
+    const { gathered } = node.attributes;
+    const before = node.depth > DEEPEST_INDENT ? [note(String(node.depth), "depth")] : [];
+    const after = flagBadges(node.warnings);
+    if (typeof gathered === "number")
+      after.unshift(
+        note(`×${formatCount(gathered)}`, "siblings that differ only in their numbers"),
+      );
+    const name = this.view.markedName(node, room - indent - widthOf([twist, ...before, ...after]));
+    return [twist, ...before, kindDot(node.kind), name, ...after];
   }
 
   #setColumns() {
+    const all = valueColumns(this.view);
+    const room = this.table.scroller.offsetWidth - roomThatNamesWant(this.view.profile);
+    const fitting = columnsWithin(all, Math.max(room, ROOM_FOR_VALUES));
+    const toggle = byId("all-columns");
+    toggle.hidden = fitting.length === all.length;
+    toggle.textContent = this.hasAllColumns
+      ? "Fewer columns"
+      : counted(all.length - fitting.length, "more column");
     this.table.setColumns([
-      { title: "name", key: briefName, cell: (node) => this.#nameCell(node) },
-      ...valueColumns(this.view),
+      {
+        title: "name",
+        key: (node) => briefName(node),
+        cell: (node, room) => this.#nameCell(node, room),
+      },
+      ...(this.hasAllColumns ? all : fitting),
     ]);
     this.#listRows();
+  }
+
+  /**
+   * Those with none of the chosen metric follow, by their GPU time.
+   * @param {TreeNode[]} siblings
+   */
+  #heaviestFirst(siblings) {
+    const { profile, metric } = this.view;
+    const [chosen, gpu] = [metric.name, "gpu_time"].map((name) => sharesOf(profile, name).totals);
+    return [...siblings].sort(({ id: a }, { id: b }) => chosen[b] - chosen[a] || gpu[b] - gpu[a]);
   }
 
   #listRows() {
@@ -204,9 +197,8 @@ class CallTree {
     for (let node; (node = pending.pop()); ) {
       if (node.parent) rows.push(node);
       if (node.parent && !this.open[node.id]) continue;
-      const children = this.table.inOrder(
-        matches ? node.children.filter(({ id }) => matches[id]) : node.children,
-      );
+      const shown = matches ? node.children.filter(({ id }) => matches[id]) : node.children;
+      const children = this.table.inOrder(isSmall(profile) ? shown : this.#heaviestFirst(shown));
       for (let index = children.length - 1; index >= 0; index--) pending.push(children[index]);
     }
     this.table.setRows(rows);

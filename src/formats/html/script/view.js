@@ -1,6 +1,6 @@
 // What the reader has chosen. The parts of the page follow it, and know nothing of each other.
 
-/** @typedef {"metric" | "search" | "zoom" | "selection"} Change */
+/** @typedef {"metric" | "search" | "zoom" | "selection" | "visit"} Change */
 
 const FLAG_QUERY = "flag:";
 const MATCH = 1;
@@ -15,13 +15,12 @@ class View {
     this.profile = profile;
     /** Those that can give a frame its width. */
     this.summable = [...profile.metrics.values()].filter(({ kind }) => kind !== "gauge");
-    const named = (/** @type {string} */ name) =>
-      this.summable.find((metric) => metric.name === name);
     /** @type {Metric} */
-    this.metric = named("sampled_time") ??
-      named("wall_clock") ??
-      named("gpu_time") ??
-      this.summable[0] ?? { name: "sum", unit: "", kind: "inclusive" };
+    this.metric = mostTellingMetric(profile, this.summable) ?? {
+      name: "sum",
+      unit: "",
+      kind: "inclusive",
+    };
     this.zoomed = profile.root;
     this.selected = profile.root.children[0] ?? profile.root;
     this.query = "";
@@ -61,6 +60,16 @@ class View {
     this.#announce("selection");
   }
 
+  /**
+   * Selects a node, and takes the reader to its row in the tree.
+   * @param {TreeNode} node
+   */
+  goTo(node) {
+    if (this.matches && !this.matches[node.id]) this.search("");
+    this.select(node);
+    this.#announce("visit");
+  }
+
   /** @param {string} query a part of a name in any case, or FLAG_QUERY and a flag */
   search(query) {
     const { nodes } = this.profile;
@@ -89,9 +98,10 @@ class View {
   /**
    * The name, with the part that was searched for marked.
    * @param {TreeNode} node
+   * @param {number} room in pixels
    */
-  markedName(node) {
-    const brief = briefName(node);
+  markedName(node, room) {
+    const brief = fittingName(node, (form) => textWidth(form) <= room);
     const matches = (/** @type {string} */ text) =>
       text.toLowerCase().includes(this.query.toLowerCase());
     const name = matches(node.name) && !matches(brief) ? node.name : brief;
@@ -104,6 +114,9 @@ class View {
       start < 0
         ? [name]
         : [name.slice(0, start), element("mark", "", name.slice(start, end)), name.slice(end)];
-    return withAttributes(element("span", "name", ...parts), { title: node.name });
+    return withAttributes(
+      element("span", node.kind === "graph" ? "name capture" : "name", ...parts),
+      { title: node.name },
+    );
   }
 }
