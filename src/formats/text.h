@@ -1,21 +1,30 @@
-/* The call tree as aligned text. */
+/* The call tree as aligned text, with the findings. Its parts are in formats/report. */
 #ifndef TMR_FORMATS_TEXT_H
 #define TMR_FORMATS_TEXT_H
 
-#include "profile/profile.h"
+#include "profile/view.h"
+
+enum {
+    BRIEF_LINES = 60
+};
 
 struct text_options {
-    bool abridged;                /* only the longest-running of very many siblings */
-    bool diagnostics;             /* list them below the tree */
-    bool flat;                    /* the tree is from view_flatten() */
-    const tmr_profile_node *root; /* if it is not the profile's; hidden nodes are left out */
-    const char *subtitle;
+    size_t most_lines; /* 0 for every row */
+    bool one_table;    /* of the columns that say most */
+    bool whole_names;  /* after the numbers, where they had to be shortened */
+    bool diagnostics;
+    unsigned statistics; /* of laps, which get columns of their own; a set as in value.h */
+
+    /* The tree, if it is not the profile's. Its hidden nodes are left out. */
+    const tmr_profile_node *root;
+    bool is_flat, is_sorted;
+    const char *thread; /* whose tree it is; the report then has nothing on the whole profile */
 };
 
 /* False if memory runs out. */
 bool text_write(const tmr_profile *profile, FILE *stream, struct text_options options);
 
-/* All of it, in the shape of a file_writer. */
+/* Every row and column, in the shape of a file_writer. */
 bool text_write_whole(const void *profile, FILE *stream);
 
 #endif

@@ -18,6 +18,10 @@
 extern void GOMP_parallel(void) __attribute__((weak)),
     kmp_set_blocktime(void) __attribute__((weak));
 
+enum {
+    LINES_AROUND_REPORT = 3 /* an empty one before it, and two that name the file */
+};
+
 static pthread_mutex_t lock;
 
 void output_init(void) {
@@ -75,14 +79,17 @@ static tmr_status write_profile(const tmr_profile *profile, const char *path) {
 }
 
 /* On stderr this process's diagnostics have been printed already. */
-static void print_report(const tmr_profile *profile, int stream_number, bool abridged) {
+static void print_report(const tmr_profile *profile, int stream_number, bool is_brief) {
     FILE *stream = stream_borrow(stream_number);
     if (!stream)
         return;
     bool with_diagnostics = stream_number != STDERR_FILENO || profile_process_count(profile) > 1;
     flockfile(stream);
     (void)fputc('\n', stream);
-    bool written = text_write(profile, stream, (struct text_options){abridged, with_diagnostics});
+    bool written =
+        text_write(profile, stream,
+                   (struct text_options){is_brief ? BRIEF_LINES - LINES_AROUND_REPORT : 0, is_brief,
+                                         .diagnostics = with_diagnostics});
     (void)fflush(stream);
     funlockfile(stream);
     stream_give_back(stream);

@@ -10,8 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LEAST_SHARE_SHOWN 0.01
-
 /* ---- Weights ---- */
 
 static bool is_time(const struct value *value, tmr_statistic statistic) {
@@ -82,34 +80,6 @@ bool node_is_of_call_path(const tmr_profile_node *node) {
 bool node_has_signature(const tmr_profile_node *node) {
     return strcmp(node->kind, "kernel") == 0 || strcmp(node->kind, KIND_FUNCTION) == 0 ||
            (strcmp(node->kind, "sweep") == 0 && notes_find(node->notes, NOTE_TEXT, "mangled_name"));
-}
-
-static bool is_in_call_path(const tmr_profile_node *node) {
-    while (node && !node_is_of_call_path(node))
-        node = node->parent;
-    return node != NULL;
-}
-
-/* Each time is held against its own total, or a long start would hide all the GPU's work. */
-bool node_is_minor(const tmr_profile_node *node, const tmr_profile_node *root) {
-    if (!is_in_call_path(node) || tmr_profile_has_flag(node, "unsampled"))
-        return false;
-    const tmr_profile_node *outermost = node;
-    while (outermost->parent != root)
-        outermost = outermost->parent;
-    if (sum_of(node, GPU_SAMPLES_METRIC) >
-        LEAST_SHARE_SHOWN * sum_of(outermost, GPU_SAMPLES_METRIC))
-        return false;
-    for (const struct value *value = node->values; value; value = value->next) {
-        const struct value *whole = value_find(outermost, value->metric);
-        if (!is_time(value, TMR_STAT_SUM) || !value_has(whole, TMR_STAT_SUM))
-            continue;
-        double total = value_at(whole, TMR_STAT_SUM);
-        if (total >= LEAST_SHARE_SHOWN * node_weight(outermost) &&
-            value_at(value, TMR_STAT_SUM) >= LEAST_SHARE_SHOWN * total)
-            return false;
-    }
-    return true;
 }
 
 /* ---- Sorting ---- */

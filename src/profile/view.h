@@ -22,9 +22,6 @@ bool node_is_of_call_path(const tmr_profile_node *node);
 /* Whether its label may be a C++ signature. */
 bool node_has_signature(const tmr_profile_node *node);
 
-/* Whether it is in a call path, and has too little of the root's time for a short report. */
-bool node_is_minor(const tmr_profile_node *node, const tmr_profile_node *root);
-
 enum sort_key {
     SORT_TOTAL,
     SORT_SELF,

@@ -1,15 +1,20 @@
 /* The numeric columns of the text report: which there are, and what each shows for a node. */
-#ifndef TMR_FORMATS_COLUMNS_H
-#define TMR_FORMATS_COLUMNS_H
+#ifndef TMR_FORMATS_REPORT_COLUMNS_H
+#define TMR_FORMATS_REPORT_COLUMNS_H
 
-#include "profile/profile.h"
+#include "formats/report/rows.h"
 #include "support/buffer.h"
+
+enum {
+    COLUMN_GAP = 2
+};
 
 enum column_type {
     COLUMN_LAPS,
     COLUMN_STATISTIC,
-    COLUMN_SHARE,
-    COLUMN_SELF_SHARE,
+    COLUMN_SHARE,      /* of all work, as entries.h has it */
+    COLUMN_SELF_SHARE, /* the same, in a flat list */
+    COLUMN_PART,       /* of all of its metric */
     COLUMN_WHOLE_NUMBER,
     COLUMN_IMBALANCE,
     COLUMN_BANDWIDTH,
@@ -24,13 +29,19 @@ struct column {
     tmr_statistic statistic;
     double total_of_roots;             /* for a share */
     const struct profile_metric *time; /* for a bandwidth */
-    size_t width, title_lines;
+    bool is_asked_for, is_kept;
+    size_t width, title_lines, cells;
 };
 
-/* Every column that the tree may have use for, in an array to free; NULL if memory runs out.
- * The first is the laps. */
-struct column *columns_choose(const tmr_profile *profile, const tmr_profile_node *root, bool flat,
-                              size_t *count);
+struct columns {
+    struct column *list;
+    size_t count;
+};
+
+/* Every column that the tree may have use for, and one for each of these `statistics` of its times.
+ * The first is the laps. Free the list afterwards. False if memory runs out. */
+bool columns_make(struct columns *columns, const tmr_profile *profile, const struct entry *root,
+                  bool flat, unsigned statistics);
 
 /* A long title has several lines. Adds nothing past the last. */
 void column_add_title(struct buffer *text, const struct column *column, size_t line);
@@ -38,7 +49,7 @@ void column_add_title(struct buffer *text, const struct column *column, size_t l
 bool column_cell_stands_out(const struct column *column, const tmr_profile_node *node);
 
 /* Adds nothing where nothing was measured. */
-void column_add_cell(struct buffer *text, const struct column *column, const tmr_profile_node *node,
+void column_add_cell(struct buffer *text, const struct column *column, const struct row *row,
                      bool unicode);
 
 #endif

@@ -1,8 +1,10 @@
-#include "formats/columns.h"
+#include "formats/report/columns.h"
 
 #include "formats/quantity.h"
 #include "profile/processes.h"
 #include "profile/stalls.h"
+#include "profile/view.h"
+#include "storage/name.h"
 #include "support/utf8.h"
 
 #include <math.h>
@@ -10,7 +12,7 @@
 #include <string.h>
 
 enum {
-    MOST_DERIVED_COLUMNS = 16,
+    MOST_DERIVED_COLUMNS = 32,
     LONGEST_WHOLE_TITLE = 32,
     TITLE_LINE = 20
 };
@@ -33,31 +35,21 @@ static bool has_threads(const tmr_profile_node *root, const struct profile_metri
     return false;
 }
 
-static double total_of_children(const tmr_profile_node *root, const struct profile_metric *metric,
-                                tmr_statistic statistic) {
-    double total = 0;
-    for (const tmr_profile_node *node = root->first_child; node; node = node->next_sibling)
-        total += statistic_or_zero(node, metric, statistic);
-    return total;
-}
-
 #define ADD(...) (*next++ = (struct column){__VA_ARGS__, .metric = wall})
 
 /* Wall time is the usual answer to "how long", and needs no name in the titles. Gives the end. */
 static struct column *add_wall_columns(struct column *next, const tmr_profile *profile,
-                                       const tmr_profile_node *root, bool flat) {
+                                       const struct entry *root, bool flat) {
     const struct profile_metric *wall = profile_find_metric(profile, "wall_clock");
     if (!wall)
         return next;
     bool merged = profile_process_count(profile) > 1 && !flat;
-    bool threaded = has_threads(root, wall);
+    bool threaded = has_threads(root->node, wall);
     if (!merged) {
         ADD(COLUMN_STATISTIC, "total", .statistic = TMR_STAT_SUM);
         ADD(COLUMN_STATISTIC, "self", .statistic = TMR_STAT_SELF);
     }
-    ADD(flat ? COLUMN_SELF_SHARE : COLUMN_SHARE, "share",
-        .total_of_roots =
-            total_of_children(root, wall, flat ? TMR_STAT_SELF : TMR_STAT_THREAD_MAX));
+    ADD(flat ? COLUMN_SELF_SHARE : COLUMN_SHARE, "share", .total_of_roots = root->work);
     if (threaded)
         ADD(COLUMN_WHOLE_NUMBER, "threads", .statistic = TMR_STAT_THREADS);
     if (merged) {
@@ -105,33 +97,65 @@ static bool is_stall_reason(const struct profile_metric *metric) {
     return false;
 }
 
-struct column *columns_choose(const tmr_profile *profile, const tmr_profile_node *root, bool flat,
-                              size_t *count) {
-    struct column *columns = calloc(MOST_DERIVED_COLUMNS + profile->listed_count, sizeof *columns);
-    if (!columns)
-        return NULL;
-    columns[0] = (struct column){.type = COLUMN_LAPS, .title = "laps"};
-    *count = (size_t)(add_wall_columns(columns + 1, profile, root, flat) - columns);
-    const struct profile_metric *wall = profile_find_metric(profile, "wall_clock");
+static struct column *add_statistics(struct column *next, const struct profile_metric *metric,
+                                     unsigned statistics, bool is_of_gpu) {
+    static const struct {
+        tmr_statistic statistic;
+        const char *titles[2];
+    } all[] = {
+        {TMR_STAT_MIN, {"lap min", "gpu min"}},         {TMR_STAT_MEAN, {"lap mean", "gpu mean"}},
+        {TMR_STAT_P50, {"lap p50", "gpu p50"}},         {TMR_STAT_P90, {"lap p90", "gpu p90"}},
+        {TMR_STAT_P99, {"lap p99", "gpu p99"}},         {TMR_STAT_MAX, {"lap max", "gpu max"}},
+        {TMR_STAT_STDDEV, {"lap stddev", "gpu stddev"}}};
+    for (size_t i = 0; metric && i < COUNT_OF(all); i++)
+        if (statistics & STATISTIC_BIT(all[i].statistic))
+            *next++ = (struct column){COLUMN_STATISTIC, all[i].titles[is_of_gpu], .metric = metric,
+                                      .statistic = all[i].statistic, .is_asked_for = true};
+    return next;
+}
+
+/* Those that follow a metric's own column. */
+static struct column *add_derived_columns(struct column *next, const tmr_profile *profile,
+                                          const tmr_profile_node *root,
+                                          const struct profile_metric *metric,
+                                          unsigned statistics) {
     const struct profile_metric *gpu_time = profile_find_metric(profile, "gpu_time");
+    if (metric == gpu_time || strcmp(metric->name, "sampled_time") == 0)
+        *next++ = (struct column){COLUMN_PART, metric == gpu_time ? "gpu%" : "cpu%",
+                                  .metric = metric, .total_of_roots = total_of(root, metric->name)};
+    if (metric == gpu_time)
+        next = add_statistics(next, metric, statistics, true);
+    if (strcmp(metric->name, GPU_SAMPLES_METRIC) == 0)
+        *next++ = (struct column){COLUMN_STALL, "mostly", .metric = metric};
+    if (gpu_time && strcmp(metric->name, "gpu_bytes") == 0)
+        *next++ =
+            (struct column){COLUMN_BANDWIDTH, "bandwidth", .metric = metric, .time = gpu_time};
+    return next;
+}
+
+bool columns_make(struct columns *columns, const tmr_profile *profile, const struct entry *root,
+                  bool flat, unsigned statistics) {
+    struct column *next = calloc(MOST_DERIVED_COLUMNS + profile->listed_count, sizeof *next);
+    if (!(columns->list = next))
+        return false;
+    const struct profile_metric *wall = profile_find_metric(profile, "wall_clock");
+    *next++ = (struct column){.type = COLUMN_LAPS, .title = "laps"};
+    next = add_statistics(add_wall_columns(next, profile, root, flat), wall, statistics, false);
     const struct profile_metric *samples = profile_find_metric(profile, GPU_SAMPLES_METRIC);
-    const struct profile_metric *misses_laps = first_to_miss_laps(profile, root);
+    const struct profile_metric *misses_laps = first_to_miss_laps(profile, root->node);
     for (size_t i = 0; i < profile->listed_count; i++) {
         const struct profile_metric *metric = profile->metrics[i];
         if (misses_laps && misses_laps->number == i)
-            columns[(*count)++] = (struct column){COLUMN_COVERED, "laps covered", .metric = metric};
+            *next++ = (struct column){COLUMN_COVERED, "laps covered", .metric = metric};
         bool named = quantity_shows_unit(metric->unit) || strstr(metric->name, metric->unit);
         if (metric != wall && !(samples && is_stall_reason(metric)))
-            columns[(*count)++] = (struct column){
+            *next++ = (struct column){
                 COLUMN_STATISTIC, metric->name, named ? NULL : metric->unit, metric,
                 .statistic = metric->kind == TMR_GAUGE ? TMR_STAT_MEAN : TMR_STAT_SUM};
-        if (metric == samples)
-            columns[(*count)++] = (struct column){COLUMN_STALL, "mostly", .metric = metric};
-        if (gpu_time && strcmp(metric->name, "gpu_bytes") == 0)
-            columns[(*count)++] =
-                (struct column){COLUMN_BANDWIDTH, "bandwidth", .metric = metric, .time = gpu_time};
+        next = add_derived_columns(next, profile, root->node, metric, statistics);
     }
-    return columns;
+    columns->count = (size_t)(next - columns->list);
+    return true;
 }
 
 /* Up to the last mark that fits, or else the first. */
@@ -164,18 +188,9 @@ void column_add_title(struct buffer *text, const struct column *column, size_t l
     buffer_release(&whole);
 }
 
-/* Sums compare when both are over the same threads; otherwise the slowest threads do. */
-static void add_share(struct buffer *text, const struct column *column, const struct value *part,
-                      const tmr_profile_node *parent) {
-    const struct value *whole = value_find(parent, column->metric);
-    bool same_threads =
-        whole && value_at(whole, TMR_STAT_THREADS) == value_at(part, TMR_STAT_THREADS);
-    tmr_statistic basis = same_threads ? TMR_STAT_SUM : TMR_STAT_THREAD_MAX;
-    double total = parent->parent ? 0 : column->total_of_roots;
-    if (value_has(whole, basis) && !whole->partial)
-        total = value_at(whole, basis);
-    if (total > 0 && value_has(part, basis) && !part->partial)
-        buffer_format(text, "%.1f%%", 100 * value_at(part, basis) / total);
+static void add_share(struct buffer *text, const struct column *column, double part) {
+    if (column->total_of_roots > 0)
+        buffer_format(text, "%.1f%%", 100 * part / column->total_of_roots);
 }
 
 /* Only for a node's own work, and only if every lap has both values. */
@@ -219,25 +234,25 @@ bool column_cell_stands_out(const struct column *column, const tmr_profile_node 
     return column->type == COLUMN_IMBALANCE && value && value_imbalance(value) >= 1.0 / 3;
 }
 
-void column_add_cell(struct buffer *text, const struct column *column, const tmr_profile_node *node,
+void column_add_cell(struct buffer *text, const struct column *column, const struct row *row,
                      bool unicode) {
+    const tmr_profile_node *node = row->node;
     const struct value *value = value_find(node, column->metric);
     if (column->type == COLUMN_LAPS && node->laps > 0)
         quantity_add_count(text, node->laps);
     if (!value || !value->present)
         return;
-    if (column->type == COLUMN_SHARE)
-        add_share(text, column, value, node->parent);
+    if ((column->type == COLUMN_SHARE || column->type == COLUMN_SELF_SHARE) && !value->partial &&
+        !node_is_kind(node, KIND_SPAN))
+        add_share(text, column, row->work);
+    if (column->type == COLUMN_PART && !value->partial && value_has(value, TMR_STAT_SUM))
+        add_share(text, column, value_at(value, TMR_STAT_SUM));
     if (column->type == COLUMN_BANDWIDTH)
         add_bandwidth(text, value, value_find(node, column->time), unicode);
     if (column->type == COLUMN_STALL)
         add_commonest_stall(text, node, value);
     if (column->type == COLUMN_COVERED && covers_some_laps(node, value))
         quantity_add_count(text, (uint64_t)value_at(value, TMR_STAT_COUNT));
-    if (column->type == COLUMN_SELF_SHARE && value_has(value, TMR_STAT_SELF) &&
-        column->total_of_roots > 0)
-        buffer_format(text, "%.1f%%",
-                      100 * value_at(value, TMR_STAT_SELF) / column->total_of_roots);
     if (column->type == COLUMN_IMBALANCE && isfinite(value_imbalance(value)))
         buffer_format(text, "%.0f%%", 100 * value_imbalance(value));
     if (column->type == COLUMN_WHOLE_NUMBER && value_has(value, column->statistic))

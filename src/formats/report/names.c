@@ -1,0 +1,165 @@
+#include "formats/report/names.h"
+
+#include "formats/label.h"
+#include "profile/view.h"
+#include "storage/name.h"
+
+#include <stdlib.h>
+
+#define THEN " > "
+#define GAP_IN_CHAIN "..." THEN
+
+enum {
+    INDENT = 3,
+    DEEPEST_INDENT = 24, /* in levels; below it rows give their depth as a number */
+    NARROWEST_NAME = 24,
+    NARROWEST_IN_FULL_ROW = 12,
+    WIDEST_LINK = 36
+};
+
+struct namer {
+    struct arena *arena;
+    size_t width, deepest;
+    bool is_strict, unicode, failed;
+    struct buffer text, indent, link;
+};
+
+static const char *keep_text(struct namer *namer) {
+    const char *copy = arena_copy_text(namer->arena, buffer_text(&namer->text));
+    namer->failed |= !copy;
+    buffer_truncate(&namer->text, 0);
+    return copy ? copy : "";
+}
+
+/* ---- Branches ---- */
+
+/* A run of calls with no fork in it would soon indent the rows off the page. */
+static bool continues_run(const struct row *row) {
+    return row->parent && !row->next_sibling && row->parent->first_child == row &&
+           node_is_of_call_path(row->parent->node) && node_is_of_call_path(row->node);
+}
+
+static void draw_branches(struct namer *namer, struct row *row, size_t depth) {
+    static const char *const forks[2][2] = {{"|- ", "`- "}, {"├─ ", "└─ "}};
+    size_t outer_indent = namer->indent.length;
+    for (; row; row = row->next_sibling) {
+        bool is_last = !row->next_sibling;
+        bool is_run = depth > 1 && depth <= namer->deepest && continues_run(row);
+        buffer_add_bytes(&namer->text, buffer_text(&namer->indent), outer_indent - is_run);
+        if (is_run)
+            buffer_add(&namer->text, namer->unicode ? "↳" : ">");
+        else if (depth > namer->deepest)
+            buffer_format(&namer->text, "[%zu] ", depth);
+        else if (depth > 0)
+            buffer_add(&namer->text, forks[namer->unicode][is_last]);
+        row->branch = keep_text(namer);
+        if (!is_run && depth > 0 && depth < namer->deepest)
+            buffer_format(&namer->indent, "%s  ", is_last ? " " : namer->unicode ? "│" : "|");
+        draw_branches(namer, row->first_child, depth + !is_run);
+        buffer_truncate(&namer->indent, outer_indent);
+    }
+}
+
+/* ---- The links before a name ---- */
+
+static bool is_wrapper(const struct entry *link) {
+    const char *name = link->node->label;
+    return strstr(name, ".<locals>.") || strstr(name, ".__call__");
+}
+
+static const struct entry *link_before(const struct entry *entry) {
+    do
+        entry = entry->parent;
+    while (entry->is_link && is_wrapper(entry));
+    return entry->is_link ? entry : NULL;
+}
+
+static const char *link_text(struct namer *namer, const struct entry *link) {
+    buffer_truncate(&namer->link, 0);
+    label_add(&namer->link, link->node->label, node_has_signature(link->node), WIDEST_LINK);
+    buffer_add(&namer->link, THEN);
+    return buffer_text(&namer->link);
+}
+
+/* Those from `last` back to just after `first`, as far as they fit. */
+static void add_last_links(struct namer *namer, const struct entry *last, const struct entry *first,
+                           size_t room) {
+    if (last == first)
+        return;
+    size_t width = label_width(link_text(namer, last));
+    if (width + (link_before(last) == first ? 0 : strlen(GAP_IN_CHAIN)) > room) {
+        buffer_add(&namer->text, room >= strlen(GAP_IN_CHAIN) ? GAP_IN_CHAIN : "");
+        return;
+    }
+    add_last_links(namer, link_before(last), first, room - width);
+    buffer_add(&namer->text, link_text(namer, last));
+}
+
+/* The first says what the chain is for, and the last ones where it ends. */
+static void add_links(struct namer *namer, const struct entry *entry, size_t room) {
+    const struct entry *last = entry && entry->is_kept ? link_before(entry) : NULL;
+    const struct entry *first = last;
+    while (first && link_before(first))
+        first = link_before(first);
+    size_t width = first ? label_width(link_text(namer, first)) : 0;
+    if (first && width + (first == last ? 0 : strlen(GAP_IN_CHAIN)) <= room) {
+        buffer_add(&namer->text, link_text(namer, first));
+        add_last_links(namer, last, first, room - width);
+    } else {
+        add_last_links(namer, last, NULL, room);
+    }
+}
+
+/* ---- Names ---- */
+
+static const char *remark_on(const tmr_profile_node *node) {
+    if (node_is_kind(node, KIND_SPAN))
+        return " (span)";
+    return node_is_kind(node, "graph") ? " (captured)" : "";
+}
+
+static size_t room_in(const struct namer *namer, const struct row *row) {
+    size_t taken = label_width(row->branch) + strlen(remark_on(row->node));
+    size_t least = namer->is_strict ? NARROWEST_IN_FULL_ROW : NARROWEST_NAME;
+    return taken + least < namer->width ? namer->width - taken : least;
+}
+
+static void name_rows(struct namer *namer, struct rows *rows, struct short_label *labels) {
+    for (const struct row *row = rows->first; row; row = row->next)
+        labels[row->number] = (struct short_label){row->node->label, node_has_signature(row->node),
+                                                   room_in(namer, row)};
+    namer->failed |= !labels_shorten(labels, rows->count, namer->arena);
+    for (struct row *row = rows->first; row && !namer->failed; row = row->next) {
+        const struct short_label *label = &labels[row->number];
+        add_links(namer, row->entry, label->width - label_width(label->text));
+        buffer_format(&namer->text, "%s%s", label->text, remark_on(row->node));
+        row->name = keep_text(namer);
+        row->is_shortened = label_width(label->text) < label_width(label->label);
+    }
+}
+
+bool names_give(struct rows *rows, size_t width, bool is_strict, bool unicode) {
+    struct namer namer = {&rows->room->arena, width, DEEPEST_INDENT, is_strict, unicode};
+    if (is_strict && width < 2 * INDENT * DEEPEST_INDENT)
+        namer.deepest = width / 2 / INDENT;
+    draw_branches(&namer, rows->first, 0);
+    struct short_label *labels = calloc(rows->count + 1, sizeof *labels);
+    if (labels)
+        name_rows(&namer, rows, labels);
+    bool named =
+        labels && !namer.failed && !namer.text.failed && !namer.indent.failed && !namer.link.failed;
+    free(labels);
+    buffer_release(&namer.text);
+    buffer_release(&namer.indent);
+    buffer_release(&namer.link);
+    return named;
+}
+
+size_t names_width(const struct rows *rows) {
+    size_t widest = 0;
+    for (const struct row *row = rows->first; row; row = row->next) {
+        size_t width = label_width(row->branch) + label_width(row->name);
+        widest = width > widest ? width : widest;
+    }
+    return widest;
+}
