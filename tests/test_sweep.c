@@ -101,7 +101,7 @@ TEST(the_winner_is_found_once_and_the_search_leaves_no_trace_around_it) {
     assert_exactly(value(at(run->profile, "outer/step/64 x 128"), "trial_time", TMR_STAT_MEAN), MS);
     assert_true(value(sweep, "tool_time", TMR_STAT_SELF) > 0);
     assert_int_equal(child_count(sweep), 31 * 10 + 1);
-    assert_contains(run->err, "306 slower ones not shown");
+    assert_contains(run->err, "306 slower ones");
 
     const char *log = read_text("log.csv");
     assert_int_equal(occurrences(log, "\n"), 1 + 31 * 10 + 1);

@@ -106,17 +106,24 @@ TEST(colour_is_for_terminals_that_want_it) {
 
 SCENARIO(many_siblings) {
     for (int i = 0; i < 1000; i++) {
-        tmr_push(text_of("sibling_%d", i));
+        tmr_push(text_of("sibling_%d%s", i, getenv("UNNUMBERED") ? "x" : ""));
         spin(i == 777 ? 20 * MS : 0);
         tmr_pop(NULL);
     }
 }
 
+TEST(the_report_at_exit_fits_a_screen_and_has_the_longest) {
+    const char *report = RUN(many_siblings, "UNNUMBERED=1")->err;
+    assert_true(occurrences(report, "\n") <= 60);
+    assert_contains(report, "\nsibling_777x ");
+    assert_contains(report, " others ");
+}
+
 TEST(very_many_siblings_are_abridged_only_when_the_profile_has_them_all) {
     const char *abridged = RUN(many_siblings)->err;
-    assert_int_equal(occurrences(abridged, "sibling_"), 100);
-    assert_contains(abridged, "sibling_777");
-    assert_contains(abridged, "900 shorter ones not shown");
+    assert_int_equal(occurrences(abridged, "\nsibling_"), 1);
+    assert_contains(abridged, "\nsibling_*  1,000  ");
+    assert_contains(abridged, "999 more rows");
     assert_int_equal(occurrences(RUN(many_siblings, "TMR_OUTPUT=none")->err, "sibling_"), 1000);
     RUN(many_siblings, "TMR_REPORT=tree.txt");
     assert_int_equal(occurrences(read_text("tree.txt"), "sibling_"), 1000);

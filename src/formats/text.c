@@ -15,8 +15,8 @@
 enum {
     WIDEST_NAME_IN_WHOLE_REPORT = 56,
     FEWEST_ROWS = 8,
-    MOST_REMARKS_OF_A_KIND = 4, /* in a crowded report */
-    WORTH_FOLDING = 50          /* numbered siblings */
+    ROWS_BEFORE_REMARKS = 24, /* with fewer, some messages make room */
+    WORTH_FOLDING = 50        /* numbered siblings */
 };
 
 struct report {
@@ -27,8 +27,8 @@ struct report {
     struct gathered gathered;
     struct findings findings;
     struct entries entries;
-    size_t all_rows; /* before any are gathered or left out */
-    bool is_crowded; /* it does not fit as it is */
+    size_t all_rows;     /* before any are gathered or left out */
+    size_t most_remarks; /* of each kind */
 };
 
 /* What a short report lacks. */
@@ -86,7 +86,7 @@ static void print_way_to_more(struct report *report, struct omissions omissions)
 static bool fit_into_one_table(struct table *table, bool is_cut, size_t *dropped) {
     struct page *page = table->page;
     size_t room = page->width - table->flags_width;
-    if (!names_give(&table->rows, page->width * 9 / 20, true, page->unicode))
+    if (!names_give(&table->rows, page->width * 5 / 12, true, page->unicode))
         return false;
     *dropped = columns_keep_best(&table->columns, &table->rows,
                                  room - lesser(room, names_width(&table->rows)), is_cut);
@@ -130,7 +130,7 @@ static bool print(struct report *report, bool is_draft) {
         printed = table_print(&table, options->one_table);
     }
     if (printed) {
-        size_t most_remarks = report->is_crowded ? MOST_REMARKS_OF_A_KIND : SIZE_MAX;
+        size_t most_remarks = report->most_remarks;
         print_footnotes(&table);
         if (options->diagnostics)
             omissions.messages += print_diagnostics(page, report->profile, most_remarks);
@@ -164,23 +164,25 @@ static bool fits(struct report *report) {
 /* The remarks depend on the rows, so their length is found by trying. */
 static bool shorten(struct report *report) {
     const struct text_options *options = &report->options;
-    report->is_crowded = true;
     if (!options->root && !take_tree(report, report->gathered.root))
         return false;
     if (fits(report))
         return true;
     if (!selection_weigh(&report->entries, &report->findings, options->is_flat))
         return false;
-    for (size_t rows = options->most_lines; rows >= FEWEST_ROWS; rows--) {
-        size_t kept = selection_keep_largest(&report->entries, rows);
+    report->most_remarks = options->most_lines / 4;
+    for (size_t most_rows = options->most_lines;;) {
+        size_t rows = selection_keep_largest(&report->entries, most_rows);
         if (!print(report, true))
             return false;
-        if (report->page.lines <= options->most_lines)
-            break;
-        size_t excess = report->page.lines - options->most_lines;
-        rows = lesser(rows, kept > FEWEST_ROWS + excess ? kept - excess + 1 : FEWEST_ROWS + 1);
+        size_t excess = report->page.lines - lesser(report->page.lines, options->most_lines);
+        if (excess == 0 || most_rows == FEWEST_ROWS)
+            return true;
+        if (rows < ROWS_BEFORE_REMARKS + excess && report->most_remarks > 1)
+            report->most_remarks--;
+        else
+            most_rows = rows > FEWEST_ROWS + excess ? rows - excess : FEWEST_ROWS;
     }
-    return true;
 }
 
 static bool prepare(struct report *report) {
@@ -197,7 +199,7 @@ static bool prepare(struct report *report) {
 }
 
 bool text_write(const tmr_profile *profile, FILE *stream, struct text_options options) {
-    struct report report = {profile, options, page_begin(stream)};
+    struct report report = {profile, options, page_begin(stream), .most_remarks = SIZE_MAX};
     bool written = prepare(&report) && print(&report, false);
     free(report.entries.first);
     gathered_release(&report.gathered);

@@ -50,8 +50,8 @@ bool mpi_takes_most_of(const tmr_profile_node *node) {
 /* ---- A late rank ---- */
 
 /* While the job starts, the ranks wait for the launcher. */
-static bool is_mpi_wait(const tmr_profile_node *node) {
-    return node->rank_times && is_mpi_call(node) && !text_begins(node->label, "MPI_Init") &&
+bool mpi_is_communication(const tmr_profile_node *node) {
+    return is_mpi_call(node) && !text_begins(node->label, "MPI_Init") &&
            !text_begins(node->label, "MPI_File");
 }
 
@@ -79,7 +79,7 @@ struct late_rank mpi_find_late_rank(const tmr_profile_node *root) {
         return late;
     double all_waits = 0;
     for (const tmr_profile_node *node = root; (node = next_parents_first(node));) {
-        if (!is_mpi_wait(node))
+        if (!node->rank_times || !mpi_is_communication(node))
             continue;
         for (size_t i = 0; i < node->rank_times->count; i++)
             waits[node->rank_times->times[i].rank] += node->rank_times->times[i].nanoseconds;

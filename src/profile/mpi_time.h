@@ -10,6 +10,9 @@ double mpi_share_of_time(const tmr_profile *profile);
 /* Whether the node is in a call of MPI's, or such calls take most of its time. */
 bool mpi_takes_most_of(const tmr_profile_node *node);
 
+/* Whether it is a call in which ranks may wait for each other. */
+bool mpi_is_communication(const tmr_profile_node *node);
+
 /* A rank for which the others wait in MPI. */
 struct late_rank {
     uint32_t rank;

@@ -37,7 +37,7 @@ if(NOT EXISTS "${python}")
   set(python "${TMR_PYTHON}")
 endif()
 
-foreach(name reading diff diff_names merge statistics extremes export run nvtx host html html_overview stacks)
+foreach(name reading brief findings diff diff_names merge statistics extremes export run nvtx host html html_overview stacks)
   add_test(NAME cli_${name} COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
   set_tests_properties(cli_${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
     ENVIRONMENT "TMR_COMMAND=$<TARGET_FILE:tmr_command>;TMR_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}")

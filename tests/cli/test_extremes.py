@@ -126,7 +126,7 @@ class Extremes(CommandTest):
             (self.folder / f"{levels}").write_text(text.replace('"HERE"', tree))
         self.assertIn("at most 4096 levels", self.refused("report", "4097"))
         (self.folder / "4096").rename(self.folder / "run.json")
-        self.assertIn("[4095] n", self.output("report"))
+        self.assertIn("[4095] n", self.output("report --all"))
         for verb in (*VERBS, *EXPORTS, "export -f csv"):
             self.assertTrue(self.output(verb), verb)
 
@@ -148,7 +148,7 @@ class Extremes(CommandTest):
         for on_one_node in (True, False):
             self.write_counts(30_000, on_one_node)
             outputs = {verb: self.output(verb) for verb in (*VERBS, *EXPORTS)}
-            self.assertEqual(outputs["report"].count(" m29999"), 1)
+            self.assertEqual(self.output("report --all").count(" m29999"), 1)
             merged = at(json.loads(outputs["merge run.json"]), "top")["metrics"]
             self.assertEqual(
                 [value["sum"] for value in merged.values()], list(range(2, 60_001, 2))
@@ -161,7 +161,7 @@ class Extremes(CommandTest):
     def test_later_tables_have_only_the_rows_with_values(self):
         self.write_counts(100, on_one_node=False)
         shown = []
-        for table in self.output("report").split("\n\n")[2:]:
+        for table in self.output("report --all").split("\n\n")[2:]:
             titles, top, *rows = (line.split() for line in table.splitlines())
             self.assertEqual(top[0], "top")
             self.assertEqual([row[1] for row in rows], [f"n{m}" for m in titles[1:]])

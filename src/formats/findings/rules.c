@@ -270,7 +270,7 @@ static void tell_of_stall(struct inquiry *inquiry, struct finding *finding) {
     finding->advice = REMEDIES[reason];
 }
 
-/* ---- Imbalance ---- */
+/* ---- Ranks and threads ---- */
 
 static double weigh_late_rank(const struct inquiry *inquiry, const tmr_profile_node *node) {
     return node == inquiry->late.where ? inquiry->late.others_wait - inquiry->late.its_wait : 0;
@@ -280,10 +280,25 @@ static void tell_of_late_rank(struct inquiry *inquiry, struct finding *finding) 
     const struct late_rank *late = &inquiry->late;
     finding->evidence =
         say(inquiry,
-            "Rank %u is late: each other rank waits %s in MPI, and it only %s; the "
-            "longest wait is in %s.",
-            late->rank, TIME(late->others_wait), TIME(late->its_wait), PLACE(late->where));
+            "The others wait because rank %u is late, mostly in %s. Each waits %s in "
+            "MPI, and it only %s.",
+            late->rank, PLACE(late->where), TIME(late->others_wait), TIME(late->its_wait));
     finding->advice = "Give it less work, or look at its host and its binding to cores.";
+}
+
+/* With a late rank, that is the cause. */
+static double weigh_mpi(const struct inquiry *inquiry, const tmr_profile_node *node) {
+    return mpi_is_communication(node) && !inquiry->late.where && inquiry->processes > 1
+               ? fact(node, "wall_clock", TMR_STAT_PROCESS_MEAN)
+               : 0;
+}
+
+static void tell_of_mpi(struct inquiry *inquiry, struct finding *finding) {
+    finding->evidence =
+        say(inquiry, "The ranks spend %.0f%% of the run in %s, and none holds up the others.",
+            100 * finding->at_stake / inquiry->run, PLACE(finding->place));
+    finding->advice = "See that each rank has a core to itself. Then try fewer ranks or fewer "
+                      "messages, or compute while they travel.";
 }
 
 static const char *time_metric_of(const tmr_profile_node *node) {
@@ -314,12 +329,14 @@ static double time_of_mean_thread(const tmr_profile_node *node) {
     return fact(node, "wall_clock", TMR_STAT_SUM) / fact(node, "wall_clock", TMR_STAT_THREADS);
 }
 
-/* What the slowest rank has above the others is another rule's. */
+/* Threads with different numbers of laps take their work from a pool already. What the slowest
+ * rank has above the others is another rule's. */
 static double weigh_threads(const struct inquiry *inquiry, const tmr_profile_node *node) {
     double slowest = fact(node, "wall_clock",
                           inquiry->processes > 1 ? TMR_STAT_PROCESS_MEAN : TMR_STAT_THREAD_MAX);
     double mean = time_of_mean_thread(node);
-    return slowest > 1.25 * mean && node_is_kind(node, KIND_REGION) ? slowest - mean : 0;
+    bool is_team = fmod((double)node->laps, fact(node, "wall_clock", TMR_STAT_THREADS)) == 0;
+    return slowest > 1.25 * mean && is_team && node_is_kind(node, KIND_REGION) ? slowest - mean : 0;
 }
 
 static void tell_of_threads(struct inquiry *inquiry, struct finding *finding) {
@@ -392,6 +409,7 @@ const struct rule RULES[] = {
     {"far_from_roofline", 0.05, true, 2, weigh_roofline, tell_of_roofline},
     {"stalled_line", 0.05, true, 2, weigh_stall, tell_of_stall},
     {"late_rank", 0.1, false, 1, weigh_late_rank, tell_of_late_rank},
+    {"communication", 0.3, false, 1, weigh_mpi, tell_of_mpi},
     {"rank_imbalance", 0.05, false, 1, weigh_ranks, tell_of_ranks},
     {"thread_imbalance", 0.05, false, 1, weigh_threads, tell_of_threads},
     {"heavy_tail", 0.05, false, 1, weigh_tail, tell_of_tail},

@@ -4,27 +4,28 @@
 
 #include <math.h>
 
-/* Columns by their titles, the most telling first. The empty line is for all others, which the
- * user has asked for by name. */
-static const char *const RANKS[] = {
-    "total mean gpu_time",
-    "laps gpu% sampled_time",
-    "gpu_idle imbalance mostly",
-    "",
-    "share cpu% max",
-    "self gpu_wait blocked_time gpu_samples slowest threads",
-    "min ranks processes gpu_bytes bandwidth gpu_allocation_time gpu_allocated",
-    "gpu_latency gpu_busy gpu_pinned tool_time"};
+/* Columns by their titles, the most telling first. NULL stands for all others, which are there
+ * because the user has asked for them. */
+static const char *const TITLES[] = {
+    "total",         "mean",         "gpu_time",    "sampled_time",
+    "gpu_idle",      "gpu%",         "laps",        "imbalance",
+    "mostly",        NULL,           "gpu_wait",    "share",
+    "max",           "slowest rank", "slowest pid", "cpu%",
+    "blocked_time",  "self",         "slowest",     "gpu_samples",
+    "threads",       "min",          "ranks",       "processes",
+    "gpu_bytes",     "bandwidth",    "mpi_bytes",   "gpu_allocation_time",
+    "gpu_allocated", "gpu_latency",  "gpu_busy",    "gpu_pinned",
+    "tool_time"};
 
 /* Of the largest time in the table. */
 #define SLIGHT_TIME 0.005
 
-static size_t rank_of(const struct column *column) {
+static size_t rank_of_title(const char *title) {
     size_t of_others = 0;
-    for (size_t rank = 0; rank < COUNT_OF(RANKS) && !column->is_asked_for; rank++) {
-        if (word_is_listed(RANKS[rank], column->title))
+    for (size_t rank = 0; rank < COUNT_OF(TITLES); rank++) {
+        if (TITLES[rank] && strcmp(TITLES[rank], title) == 0)
             return rank;
-        of_others = *RANKS[rank] ? of_others : rank;
+        of_others = TITLES[rank] ? of_others : rank;
     }
     return of_others;
 }
@@ -39,34 +40,43 @@ static double largest_of(const struct rows *rows, const struct profile_metric *m
     return largest;
 }
 
-static bool is_slight(const struct column *column, const struct rows *rows, double longest) {
-    if (column->is_asked_for)
-        return false;
-    if (column->type == COLUMN_SHARE || column->type == COLUMN_PART ||
-        column->statistic == TMR_STAT_SELF)
+static bool says_nothing(const struct column *column, const struct rows *rows, double longest) {
+    if (column->type == COLUMN_SHARE || column->type == COLUMN_SELF_SHARE ||
+        column->type == COLUMN_PART || column->statistic == TMR_STAT_SELF)
         return column->cells <= 1;
     if (column->statistic == TMR_STAT_THREADS || column->statistic == TMR_STAT_THREAD_MAX)
         return largest_of(rows, column->metric, TMR_STAT_THREADS) <=
                fmax(1, largest_of(rows, column->metric, TMR_STAT_PROCESSES));
-    return word_is_listed("blocked_time tool_time", column->title) &&
+    return word_is_listed("blocked_time gpu_wait tool_time", column->title) &&
            largest_of(rows, column->metric, TMR_STAT_SUM) < SLIGHT_TIME * longest;
 }
 
+/* SIZE_MAX for one that is not to be shown. */
+static size_t rank_of(const struct column *column, const struct rows *rows, double longest,
+                      bool is_tree_cut) {
+    if (column->cells == 0 || (is_tree_cut && says_nothing(column, rows, longest)))
+        return SIZE_MAX;
+    if (is_tree_cut && column->cells == 1 && strcmp(column->title, "total") == 0)
+        return rank_of_title("self"); /* only the program's own row has it */
+    return column->is_asked_for ? 0 : rank_of_title(column->title);
+}
+
 size_t columns_keep_best(struct columns *columns, const struct rows *rows, size_t room,
-                         bool drops_slight_ones) {
+                         bool is_tree_cut) {
     struct column *end = columns->list + columns->count;
     double longest = 0;
     for (const struct row *row = rows->first; row; row = row->next)
         longest = fmax(longest, node_elapsed(row->node));
+    for (struct column *column = columns->list; column < end; column++)
+        column->rank = rank_of(column, rows, longest, is_tree_cut);
     size_t taken = 0;
-    for (size_t rank = 0; rank < COUNT_OF(RANKS); rank++) {
+    for (size_t rank = 0; rank < COUNT_OF(TITLES); rank++) {
         for (struct column *column = columns->list; column < end; column++) {
             size_t width = COLUMN_GAP + column->width;
-            if (column->cells == 0 || (taken > 0 && taken + width > room) ||
-                rank_of(column) != rank || (drops_slight_ones && is_slight(column, rows, longest)))
-                continue;
-            column->is_kept = true;
-            taken += width;
+            if (column->rank == rank && (taken == 0 || taken + width <= room)) {
+                column->is_kept = true;
+                taken += width;
+            }
         }
     }
     size_t dropped = 0;

@@ -7,6 +7,6 @@
 /* Keeps, in their order, those that say most about these rows and fit into `room`, and at least
  * one. They must have been measured. Gives how many of the others are not blank. */
 size_t columns_keep_best(struct columns *columns, const struct rows *rows, size_t room,
-                         bool drops_slight_ones);
+                         bool is_tree_cut);
 
 #endif

@@ -30,7 +30,8 @@ struct column {
     double total_of_roots;             /* for a share */
     const struct profile_metric *time; /* for a bandwidth */
     bool is_asked_for, is_kept;
-    size_t width, title_lines, cells;
+    size_t width, title_lines, rank;
+    size_t cells; /* that are not blank, in the rows of nodes */
 };
 
 struct columns {

@@ -14,7 +14,8 @@ enum {
     DEEPEST_INDENT = 24, /* in levels; below it rows give their depth as a number */
     NARROWEST_NAME = 24,
     NARROWEST_IN_FULL_ROW = 12,
-    WIDEST_LINK = 36
+    NARROWEST_LINK = 15,
+    WIDEST_LINK = 40
 };
 
 struct namer {
@@ -74,25 +75,26 @@ static const struct entry *link_before(const struct entry *entry) {
     return entry->is_link ? entry : NULL;
 }
 
-static const char *link_text(struct namer *namer, const struct entry *link) {
+static const char *link_text(struct namer *namer, const struct entry *link, size_t room) {
     buffer_truncate(&namer->link, 0);
-    label_add(&namer->link, link->node->label, node_has_signature(link->node), WIDEST_LINK);
+    label_add(&namer->link, link->node->label, node_has_signature(link->node),
+              (room < WIDEST_LINK ? room : WIDEST_LINK) - strlen(THEN));
     buffer_add(&namer->link, THEN);
     return buffer_text(&namer->link);
 }
 
-/* Those from `last` back to just after `first`, as far as they fit. */
+/* Those from `last` back to just after `first`, as far as they fit. There is room for a gap. */
 static void add_last_links(struct namer *namer, const struct entry *last, const struct entry *first,
                            size_t room) {
     if (last == first)
         return;
-    size_t width = label_width(link_text(namer, last));
+    size_t width = label_width(link_text(namer, last, WIDEST_LINK));
     if (width + (link_before(last) == first ? 0 : strlen(GAP_IN_CHAIN)) > room) {
-        buffer_add(&namer->text, room >= strlen(GAP_IN_CHAIN) ? GAP_IN_CHAIN : "");
+        buffer_add(&namer->text, GAP_IN_CHAIN);
         return;
     }
     add_last_links(namer, link_before(last), first, room - width);
-    buffer_add(&namer->text, link_text(namer, last));
+    buffer_add(&namer->text, link_text(namer, last, WIDEST_LINK));
 }
 
 /* The first says what the chain is for, and the last ones where it ends. */
@@ -101,12 +103,12 @@ static void add_links(struct namer *namer, const struct entry *entry, size_t roo
     const struct entry *first = last;
     while (first && link_before(first))
         first = link_before(first);
-    size_t width = first ? label_width(link_text(namer, first)) : 0;
-    if (first && width + (first == last ? 0 : strlen(GAP_IN_CHAIN)) <= room) {
-        buffer_add(&namer->text, link_text(namer, first));
-        add_last_links(namer, last, first, room - width);
-    } else {
-        add_last_links(namer, last, NULL, room);
+    size_t gap = first == last ? 0 : strlen(GAP_IN_CHAIN);
+    if (first && room >= gap + NARROWEST_LINK) {
+        buffer_add(&namer->text, link_text(namer, first, room - gap));
+        add_last_links(namer, last, first, room - label_width(buffer_text(&namer->text)));
+    } else if (first && room >= strlen(GAP_IN_CHAIN)) {
+        buffer_add(&namer->text, GAP_IN_CHAIN);
     }
 }
 

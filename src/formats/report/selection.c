@@ -14,9 +14,11 @@
 
 /* Below this a node gets no row, unless there would be very few. */
 #define LEAST_SIZE 0.002
+#define SIZE_OF_SWEEP 0.1
 
 enum {
     FEW_ROWS = 12,
+    FASTEST_TRIALS = 5,
     LARGEST_KERNELS = 3
 };
 
@@ -70,11 +72,11 @@ static double share_of(const struct scales *scales, const tmr_profile_node *node
                : 0;
 }
 
-/* How it spends its CPU time is rarely the reader's to change: an import, or CUDA's or MPI's code.
- */
+/* How it spends its CPU time is rarely the reader's to change: an import, or the code of CUDA, MPI
+ * or PyTorch's engine. */
 static bool is_opaque(const tmr_profile_node *node) {
     return node_is_cuda_call(node) || text_begins(node->label, "MPI_") ||
-           text_begins(node->label, "PMPI_") ||
+           text_begins(node->label, "PMPI_") || strcmp(node->label, "_engine_run_backward") == 0 ||
            (text_begins(node->label, "<module> ") && node_is_of_call_path(node->parent));
 }
 
@@ -120,16 +122,20 @@ static void set_sizes(const struct scales *scales, struct entry *entry) {
 }
 
 /* A sweep is there because it was asked for, and its fastest trials are what it has to say. */
-static void resize_sweep(struct entry *sweep, const struct entry *end) {
-    double fastest = 0;
-    for (const tmr_profile_node *trial = sweep->node->first_child; trial;
-         trial = trial->next_sibling)
-        fastest = fmax(fastest, node_weight(trial));
-    sweep->size = fmax(sweep->size, 0.1);
-    for (struct entry *trial = sweep + 1; trial < end && trial->parent >= sweep; trial++)
-        trial->size = trial->parent == sweep && fastest > 0
-                          ? 0.1 * pow(node_weight(trial->node) / fastest, 16) + 1e-9
-                          : 1e-9;
+static void resize_sweep(struct entry *sweep, const struct entry *all_end) {
+    struct entry *end = sweep + 1;
+    for (; end < all_end && end->parent >= sweep; end++)
+        end->size = 0;
+    sweep->size = fmax(sweep->size, SIZE_OF_SWEEP);
+    for (size_t place = 1; place <= FASTEST_TRIALS; place++) {
+        struct entry *fastest = NULL;
+        for (struct entry *trial = sweep + 1; trial < end; trial++)
+            if (trial->parent == sweep && trial->size == 0 &&
+                (!fastest || node_weight(trial->node) > node_weight(fastest->node)))
+                fastest = trial;
+        if (fastest)
+            fastest->size = SIZE_OF_SWEEP / (double)place;
+    }
 }
 
 /* ---- What must be seen ---- */

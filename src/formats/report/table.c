@@ -77,7 +77,7 @@ static struct row_list rows_with_metric(const struct table *table, const struct 
 static void measure_cell(struct page *page, struct column *column, const struct row *row) {
     size_t width = label_width(cell_text(page, column, row));
     column->width = wider(column->width, width);
-    column->cells += width > 0;
+    column->cells += width > 0 && row->entry;
 }
 
 bool table_measure(struct table *table, const tmr_profile *profile) {
