@@ -94,14 +94,16 @@ static void set_extremes(struct value *value, const struct rank_times *list) {
               fmax(0, slowest.nanoseconds / value_at(value, TMR_STAT_PROCESS_MEAN) - 1));
 }
 
-/* The most that any member has; 0 if none has it. */
-static double most(struct gathering gathering, const struct value *value, tmr_statistic statistic) {
-    double largest = 0;
+/* Gives each value the most that any member has. */
+static void take_most(struct gathering gathering, tmr_statistic statistic) {
     FOR_EACH_MEMBER(member, gathering) {
-        const struct value *own = value_find(member->node, value->metric);
-        largest = value_has(own, statistic) ? fmax(largest, value_at(own, statistic)) : largest;
+        for (const struct value *own = member->node->values; own; own = own->next) {
+            struct value *value = value_find(gathering.node, own->metric);
+            if (value_has(own, statistic))
+                value_set(value, statistic,
+                          fmax(value_at(value, statistic), value_at(own, statistic)));
+        }
     }
-    return largest;
 }
 
 /* A process's figure is a share of the sum if it has one thread there, or adds up its threads. */
@@ -120,9 +122,11 @@ bool spread_from_members(tmr_profile *room, struct gathering gathering, double p
     bool has_one_thread = parent_ran_it && strcmp(node->kind, KIND_REGION) == 0;
     if (has_one_thread && !add_up_rank_times(room, gathering))
         return false;
+    take_most(gathering, TMR_STAT_PROCESSES);
+    take_most(gathering, TMR_STAT_THREADS);
     for (struct value *value = node->values; value; value = value->next) {
-        double processes = most(gathering, value, TMR_STAT_PROCESSES);
-        if (processes > 0 || most(gathering, value, TMR_STAT_THREADS) > 1)
+        double processes = value_at(value, TMR_STAT_PROCESSES);
+        if (processes > 0 || value_at(value, TMR_STAT_THREADS) > 1)
             forget_spread(value);
         if (node->rank_times && value == value_named(node, WALL)) {
             spread_over_processes(value, (double)node->rank_times->count, true);

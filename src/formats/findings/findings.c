@@ -19,7 +19,8 @@ static struct inquiry begin(const tmr_profile *profile, const tmr_profile_node *
     const json_t *process = profile_process(profile);
     const char *command = json_string_value(json_array_get(json_object_get(process, "command"), 0));
     for (const tmr_profile_node *node = root->first_child; node; node = node->next_sibling) {
-        inquiry.run += fmax(0, node_elapsed(node));
+        inquiry.run +=
+            fmax(0, fmax(node_elapsed(node), fact(node, "wall_clock", TMR_STAT_PROCESS_MEAN)));
         if (command && strcmp(node->label, basename(command)) == 0)
             inquiry.program = node;
     }

@@ -100,14 +100,22 @@ static bool is_of_launching(const tmr_profile_node *node) {
            mentions(caller, "file", "/torch/autograd/");
 }
 
+/* Samples see no code in the program's own region, so what is left there has no place. */
+static double idle_in_own_code(const struct inquiry *inquiry, const tmr_profile_node *node) {
+    double idle = idle_in(inquiry, node, TMR_STAT_SELF);
+    return idle > 2 * starved_launches(inquiry, node) * LAUNCH_TIME &&
+                   !(inquiry->has_samples && node == inquiry->program)
+               ? idle
+               : 0;
+}
+
 /* The place is the outermost code that gives the GPU nothing to do, or else a region's own code. */
 static double weigh_idle(const struct inquiry *inquiry, const tmr_profile_node *node) {
     double idle = idle_in(inquiry, node, TMR_STAT_SUM);
     if (!(idle > 0.01 * inquiry->gpu_span))
         return 0;
     if (value_named(node, "gpu_time"))
-        return idle_in(inquiry, node, TMR_STAT_SELF) -
-               starved_launches(inquiry, node) * LAUNCH_TIME;
+        return idle_in_own_code(inquiry, node);
     if (is_compiler(node))
         return idle;
     bool is_outermost = !node->parent->parent || value_named(node->parent, "gpu_time");
@@ -118,7 +126,7 @@ static void tell_of_idle(struct inquiry *inquiry, struct finding *finding) {
     const tmr_profile_node *node = finding->place;
     bool launches = value_named(node, "gpu_time") != NULL;
     bool waits = SUM(node, "blocked_time") > SUM(node, "sampled_time");
-    double idle = launches ? SELF(node, "gpu_idle") : finding->at_stake;
+    double idle = finding->at_stake;
     finding->evidence = say(inquiry, "The GPU was idle for %s, %.0f%% of its span, while %s %s.",
                             TIME(idle), 100 * idle / inquiry->gpu_span, PLACE(node),
                             launches ? "ran its own code"
