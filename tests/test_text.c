@@ -107,7 +107,7 @@ TEST(colour_is_for_terminals_that_want_it) {
 SCENARIO(many_siblings) {
     for (int i = 0; i < 1000; i++) {
         tmr_push(text_of("sibling_%d%s", i, getenv("UNNUMBERED") ? "x" : ""));
-        spin(i == 777 ? 20 * MS : 0);
+        spin(i == 777 ? 100 * MS : 0);
         tmr_pop(NULL);
     }
 }
@@ -122,7 +122,7 @@ TEST(the_report_at_exit_fits_a_screen_and_has_the_longest) {
 TEST(very_many_siblings_are_abridged_only_when_the_profile_has_them_all) {
     const char *abridged = RUN(many_siblings)->err;
     assert_int_equal(occurrences(abridged, "\nsibling_"), 1);
-    assert_contains(abridged, "\nsibling_*  1,000  ");
+    assert_contains(abridged, "\nsibling_* (mostly sibling_777)  1,000  ");
     assert_contains(abridged, "999 more rows");
     assert_int_equal(occurrences(RUN(many_siblings, "TMR_OUTPUT=none")->err, "sibling_"), 1000);
     RUN(many_siblings, "TMR_REPORT=tree.txt");

@@ -90,6 +90,7 @@ static void print_tree(tmr_profile *profile, tmr_profile_node *root, struct orde
     options.one_table = !all && !metrics;
     options.whole_names = all != NULL;
     options.statistics = chosen_statistics();
+    options.findings = options.diagnostics;
     options.is_flat = flat != NULL;
     options.is_sorted = sort || flat || top;
     bool is_rearranged = options.is_sorted || options.thread || !is_brief;

@@ -125,8 +125,11 @@ static bool show_differences(struct set *set) {
             return false;
         add_place(&entry->places, entry->leader->common);
         bool has_cxx_syntax = entry->key.is_signature && strpbrk(entry->printable, "<(");
-        (has_cxx_syntax ? excerpts_add_after_signature : excerpts_add_in_place)(
-            &set->text, entry->printable, &entry->places, entry->key.width);
+        if (has_cxx_syntax)
+            excerpts_add_after_signature(&set->text, entry->printable, &entry->places,
+                                         entry->key.width);
+        if (set->text.length == 0)
+            excerpts_add_in_place(&set->text, entry->printable, &entry->places, entry->key.width);
         if ((set->text.length > 0 || set->text.failed) && !(entry->key.text = take_text(set)))
             return false;
     }

@@ -6,7 +6,8 @@
 #define LAMBDA "::{lambda"
 
 enum {
-    NARROWEST_PART = 10, /* the base or the argument */
+    NARROWEST_PART = 10,
+    NARROWEST_BASE = 6, /* if that leaves room for the whole argument */
     BRACKETS = 2
 };
 
@@ -117,7 +118,8 @@ static void add_base(struct buffer *text, const char *base, const char *argument
     size_t room = width - BRACKETS;
     size_t base_width = smaller(label_width(base), room);
     size_t least_base =
-        telling >= TELLS_USER_TYPE ? smaller(base_width, NARROWEST_PART) : base_width;
+        label_width(argument) + NARROWEST_BASE <= room ? NARROWEST_BASE : NARROWEST_PART;
+    least_base = telling >= TELLS_USER_TYPE ? smaller(base_width, least_base) : base_width;
     size_t argument_width = smaller(label_width(argument), room - least_base);
     if (argument_width < smaller(label_width(argument), NARROWEST_PART))
         argument_width = 0;

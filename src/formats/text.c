@@ -14,6 +14,8 @@
 
 enum {
     WIDEST_NAME_IN_WHOLE_REPORT = 56,
+    ROOMY_NAMES = 50,
+    WIDTH_OF_THREE_COLUMNS = 34,
     FEWEST_ROWS = 8,
     ROWS_BEFORE_REMARKS = 24, /* with fewer, some messages make room */
     WORTH_FOLDING = 50        /* numbered siblings */
@@ -82,11 +84,16 @@ static void print_way_to_more(struct report *report, struct omissions omissions)
 
 /* ---- One layout ---- */
 
+static size_t claim_of_names(size_t page_width) {
+    size_t for_columns = lesser(WIDTH_OF_THREE_COLUMNS, page_width / 2);
+    return lesser(ROOMY_NAMES, page_width - for_columns);
+}
+
 /* The columns get what the names can spare, and then the names get what is left. */
 static bool fit_into_one_table(struct table *table, bool is_cut, size_t *dropped) {
     struct page *page = table->page;
     size_t room = page->width - table->flags_width;
-    if (!names_give(&table->rows, page->width * 5 / 12, true, page->unicode))
+    if (!names_give(&table->rows, claim_of_names(page->width), true, page->unicode))
         return false;
     *dropped = columns_keep_best(&table->columns, &table->rows,
                                  room - lesser(room, names_width(&table->rows)), is_cut);
@@ -134,9 +141,10 @@ static bool print(struct report *report, bool is_draft) {
         print_footnotes(&table);
         if (options->diagnostics)
             omissions.messages += print_diagnostics(page, report->profile, most_remarks);
-        if (!options->thread)
+        if (options->findings)
             print_mpi_share(page, report->profile);
-        omissions.messages += print_sweep_advice(page, report->profile, most_remarks);
+        if (options->findings)
+            omissions.messages += print_sweep_advice(page, report->profile, most_remarks);
         print_findings(page, &report->findings);
         print_way_to_more(report, omissions);
     }
@@ -188,9 +196,9 @@ static bool shorten(struct report *report) {
 static bool prepare(struct report *report) {
     const tmr_profile *profile = report->profile;
     const struct text_options *options = &report->options;
-    if (!options->thread && !(gather_siblings(profile, profile->root, &report->gathered) &&
-                              findings_find(&report->findings, profile, report->gathered.root,
-                                            &report->arena, report->page.unicode)))
+    if (options->findings && !(gather_siblings(profile, profile->root, &report->gathered) &&
+                               findings_find(&report->findings, profile, report->gathered.root,
+                                             &report->arena, report->page.unicode)))
         return false;
     if (!take_tree(report, options->root ? options->root : profile->root))
         return false;
@@ -208,7 +216,8 @@ bool text_write(const tmr_profile *profile, FILE *stream, struct text_options op
 }
 
 bool text_write_whole(const void *profile, FILE *stream) {
-    return text_write(profile, stream, (struct text_options){.diagnostics = true});
+    return text_write(profile, stream,
+                      (struct text_options){.diagnostics = true, .findings = true});
 }
 
 tmr_status tmr_profile_print(const tmr_profile *profile, FILE *stream) {

@@ -13,12 +13,13 @@ struct text_options {
     bool one_table;    /* of the columns that say most */
     bool whole_names;  /* after the numbers, where they had to be shortened */
     bool diagnostics;
+    bool findings;       /* and all else on the whole profile; needed if there is no `root` */
     unsigned statistics; /* of laps, which get columns of their own; a set as in value.h */
 
     /* The tree, if it is not the profile's. Its hidden nodes are left out. */
     const tmr_profile_node *root;
     bool is_flat, is_sorted;
-    const char *thread; /* whose tree it is; the report then has nothing on the whole profile */
+    const char *thread; /* whose tree it is */
 };
 
 /* False if memory runs out. */

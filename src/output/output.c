@@ -89,7 +89,7 @@ static void print_report(const tmr_profile *profile, int stream_number, bool is_
     bool written =
         text_write(profile, stream,
                    (struct text_options){is_brief ? BRIEF_LINES - LINES_AROUND_REPORT : 0, is_brief,
-                                         .diagnostics = with_diagnostics});
+                                         .diagnostics = with_diagnostics, .findings = true});
     (void)fflush(stream);
     funlockfile(stream);
     stream_give_back(stream);

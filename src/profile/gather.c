@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+#define OUTLYING_SHARE 0.5
+
 /* One tree's way through a plan. Functions that give bool give false if memory runs out. */
 struct copying {
     struct gather_plan *plan;
@@ -59,6 +61,23 @@ static bool fill_node(tmr_profile *room, struct gathering gathering, bool has_ow
     return true;
 }
 
+/* A sum would hide that one member has most of the time. */
+static bool note_outlier(tmr_profile *room, struct gathering gathering) {
+    const struct value *all = value_named(gathering.node, "wall_clock");
+    if (!all || gathering.first->next == gathering.end)
+        return true;
+    FOR_EACH_MEMBER(member, gathering) {
+        const struct value *own = value_find(member->node, all->metric);
+        if (own && value_at(own, TMR_STAT_SUM) > OUTLYING_SHARE * value_at(all, TMR_STAT_SUM))
+            return notes_add(&gathering.node->notes,
+                             &(struct note){.type = NOTE_TEXT,
+                                            .name = ATTRIBUTE_MOSTLY,
+                                            .text = member->node->label},
+                             &room->arena);
+    }
+    return true;
+}
+
 static bool note_labels(struct copying *copying, const struct family *family,
                         struct gathering gathering) {
     struct note labels = {.type = NOTE_NUMBER, .name = ATTRIBUTE_GATHERED};
@@ -72,7 +91,9 @@ static bool note_labels(struct copying *copying, const struct family *family,
         copying->most_foldable = members;
         copying->result->foldable = gathering.node;
     }
-    return notes_add(&gathering.node->notes, &labels, &copying->result->room->arena);
+    tmr_profile *room = copying->result->room;
+    return notes_add(&gathering.node->notes, &labels, &room->arena) &&
+           note_outlier(room, gathering);
 }
 
 /* ---- A tree ---- */

@@ -8,6 +8,9 @@
 /* How many different labels a gathered node stands for. */
 #define ATTRIBUTE_GATHERED "gathered"
 
+/* The label of the one that has most of its time, if one has. */
+#define ATTRIBUTE_MOSTLY "mostly"
+
 /* The new tree shares metrics, text and some values with the given profile, which must outlast it.
  * Its nodes may be sorted, hidden and given notes. */
 struct gathered {

@@ -48,7 +48,7 @@ class Brief(TreeTest):
         ]
         for seed in range(4):
             self.save(random_tree(random.Random(seed), 5), diagnostics=warnings)
-            for columns in 60, 80, 120, 200:
+            for columns in 60, 70, 80, 120, 200:
                 for flags in [], ["--flat"], ["--sort", "name"]:
                     lines = self.report(*flags, columns=columns).splitlines()
                     self.assertLessEqual(len(lines), 60)
@@ -109,6 +109,11 @@ class Brief(TreeTest):
         self.assertIn("--fold", report)
         self.assertIn("step 99", self.report("--all"))
         self.assertIn("step 11", steps(12))
+
+    def test_a_gathered_row_names_the_one_that_has_most_of_its_time(self):
+        layers = [region(f"layer{i}", 900 if i == 3 else 1) for i in range(100)]
+        self.save(region("app", 1000, *layers))
+        self.assertIn("layer* (mostly layer3)", self.report())
 
     def test_a_small_tree_is_whole_and_in_its_order(self):
         self.save(region("app", 100, region("tiny", 0.001), region("large", 99)))

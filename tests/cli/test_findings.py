@@ -3,8 +3,9 @@
 import json
 import unittest
 
-from support import MS
 from trees import TreeTest, function, kernel, node, region
+
+from support import MS
 
 
 class FindingsTest(TreeTest):
@@ -211,13 +212,27 @@ class Time(FindingsTest):
 
     def test_a_heavy_tail(self):
         self.assert_finds(
-            self.steps(2000, p99=20, max=21), "heavy_tail", "app/step", 980
+            self.steps(2000, p99=20, max=21), "heavy_tail", "app/step", 940
         )
         self.assert_healthy(
             self.steps(1100, p99=1.5, max=2),
             self.steps(3000, p99=1.5, max=2000),  # one lap that warms up
+            self.steps(298, laps=100, p99=100, max=100),  # and two
             self.steps(300, laps=20, p99=100, max=100),
         )
+
+    def test_levels_of_different_cost_have_no_tail(self):
+        def level(cost):
+            wall = dict.fromkeys(["min", "p50", "p90", "p99", "max"], cost)
+            return region(f"level {cost}", 2 * cost, laps=2, wall=wall)
+
+        levels = [level(1 + i / 100) for i in range(40)] + [
+            level(100 + i) for i in range(8)
+        ]
+        self.assert_healthy(region("app", 1760, *levels))
+
+    def test_the_regions_of_other_threads_explain_a_wait_for_them(self):
+        self.assertEqual(self.findings(region("app", 400), region("work", 399)), [])
 
     def test_time_that_nothing_explains(self):
         finding = self.assert_finds(

@@ -88,8 +88,8 @@ SCENARIO(shapes) {
 }
 
 TEST(nodes_describe_their_work) {
-    const struct run *run =
-        RUN(shapes, "TMR_KERNEL_LOG=kernels.txt", "TMR_LIBRARY_LOG=libraries.txt");
+    const struct run *run = RUN(shapes, "TMR_KERNEL_LOG=kernels.txt",
+                                "TMR_LIBRARY_LOG=libraries.txt", "TMR_REPORT=report.txt");
     const tmr_profile_node *kernel = at(run->profile, "region/shaped(float*)");
     assert_string_equal(tmr_profile_attribute_text(kernel, "mangled_name"), "_Z6shapedPf");
     assert_string_equal(tmr_profile_attribute_text(kernel, "grid"), "4x2x1");
@@ -99,7 +99,7 @@ TEST(nodes_describe_their_work) {
     assert_exactly(attribute(kernel, "dynamic_shared_max"), 4096);
     assert_between(attribute(kernel, "registers"), 1, 255);
     assert_exactly(value(at(run->profile, "region"), "gpu_bytes", TMR_STAT_SUM), (1 << 20) + 1000);
-    assert_contains(run->err, " GB/s");
+    assert_contains(read_text("report.txt"), " GB/s");
     assert_contains(read_text("last.json"), "\"gpus\": [{\"index\": 0, \"name\": \"NVIDIA");
     assert_string_equal(read_text("kernels.txt"), "_Z6shapedPf\tregion\t4096\n");
     assert_contains(read_text("libraries.txt"), "/libcuda.so");

@@ -13,17 +13,36 @@
 /* A child with this much of its parent's stake is the better place. */
 #define MOST_OF_IT 0.7
 
+static double elapsed_of(const tmr_profile_node *node) {
+    return fmax(0, fmax(node_elapsed(node), fact(node, "wall_clock", TMR_STAT_PROCESS_MEAN)));
+}
+
+static double elapsed_in_tree(const tmr_profile_node *root) {
+    double sum = 0;
+    for (const tmr_profile_node *node = root->first_child; node; node = node->next_sibling)
+        sum += elapsed_of(node);
+    return sum;
+}
+
+/* The outermost regions of different threads may run at once. */
+static double find_run(const struct inquiry *inquiry, const tmr_profile_node *root) {
+    double longest = inquiry->program ? elapsed_of(inquiry->program) : 0;
+    for (const struct profile_thread *thread = inquiry->profile->threads; thread;
+         thread = thread->next)
+        longest = fmax(longest, elapsed_in_tree(thread->root));
+    return longest > 0 ? longest : elapsed_in_tree(root);
+}
+
 static struct inquiry begin(const tmr_profile *profile, const tmr_profile_node *root) {
     double processes = fmax(1, (double)profile_process_count(profile));
     struct inquiry inquiry = {profile, processes};
     const json_t *process = profile_process(profile);
     const char *command = json_string_value(json_array_get(json_object_get(process, "command"), 0));
-    for (const tmr_profile_node *node = root->first_child; node; node = node->next_sibling) {
-        inquiry.run +=
-            fmax(0, fmax(node_elapsed(node), fact(node, "wall_clock", TMR_STAT_PROCESS_MEAN)));
+    for (const tmr_profile_node *node = root->first_child; node; node = node->next_sibling)
         if (command && strcmp(node->label, basename(command)) == 0)
             inquiry.program = node;
-    }
+    inquiry.run = find_run(&inquiry, root);
+    inquiry.beside_run = fmax(0, elapsed_in_tree(root) - inquiry.run);
     inquiry.has_ranks = json_object_get(process, "rank") != NULL;
     inquiry.gpu_time = total_of(root, "gpu_time") / processes;
     inquiry.gpu_idle = total_of(root, "gpu_idle") / processes;

@@ -9,7 +9,8 @@
 struct inquiry {
     const tmr_profile *profile;
     double processes;
-    double run; /* how long it took */
+    double run;        /* how long it took */
+    double beside_run; /* the outermost regions of further threads */
 
     /* Of the mean process. The span is the GPU's busy time and its idle time. */
     double gpu_time, gpu_idle, gpu_span;

@@ -4,6 +4,7 @@
  * written to be true only where the problem is. */
 #include "formats/findings/inquiry.h"
 
+#include "profile/gather.h"
 #include "profile/stalls.h"
 #include "profile/view.h"
 #include "storage/name.h"
@@ -19,7 +20,8 @@
 #define PLACE(node) say_place(inquiry, node)
 
 enum {
-    LAPS_OF_A_LOOP = 20
+    LAPS_OF_A_LOOP = 20,
+    LAPS_TO_WARM_UP = 3
 };
 
 /* Unlike fmin(), it keeps a NaN. */
@@ -337,7 +339,7 @@ static double time_of_mean_thread(const tmr_profile_node *node) {
     return fact(node, "wall_clock", TMR_STAT_SUM) / fact(node, "wall_clock", TMR_STAT_THREADS);
 }
 
-/* Threads with different numbers of laps take their work from a pool already. What the slowest
+/* Threads whose laps do not divide evenly take their work from a pool already. What the slowest
  * rank has above the others is another rule's. */
 static double weigh_threads(const struct inquiry *inquiry, const tmr_profile_node *node) {
     double slowest = fact(node, "wall_clock",
@@ -353,23 +355,38 @@ static void tell_of_threads(struct inquiry *inquiry, struct finding *finding) {
     finding->evidence =
         say(inquiry, "%s takes %s on the slowest of %.0f threads, and %s on average.", PLACE(node),
             TIME(mean + finding->at_stake),
-            fact(node, "wall_clock", TMR_STAT_THREADS) / inquiry->processes, TIME(mean));
+            fact(node, "wall_clock", TMR_STAT_THREADS) /
+                fmax(1, fact(node, "wall_clock", TMR_STAT_PROCESSES)),
+            TIME(mean));
     finding->advice = "Hand the work out in smaller pieces, as schedule(dynamic) does.";
 }
 
 /* ---- A heavy tail of laps ---- */
 
-/* The longest lap is left out, since the first one often warms things up. */
+/* Gathered regions that have many laps each, such as a grid's levels, need not take equally long.
+ */
+static bool mixes_regions(const tmr_profile_node *node) {
+    for (; node; node = node->parent) {
+        const struct note *labels = notes_find(node->notes, NOTE_NUMBER, ATTRIBUTE_GATHERED);
+        if (labels &&
+            (double)node->laps > labels->number * fact(node, "wall_clock", TMR_STAT_THREADS))
+            return true;
+    }
+    return false;
+}
+
+/* The longest few laps are left out, since the first ones often warm things up. */
 static double weigh_tail(const struct inquiry *inquiry, const tmr_profile_node *node) {
     double laps = fact(node, "wall_clock", TMR_STAT_COUNT);
     double median = fact(node, "wall_clock", TMR_STAT_P50);
     double threads = fact(node, "wall_clock", TMR_STAT_THREADS);
     if (!(laps >= 50 * threads && fact(node, "wall_clock", TMR_STAT_P99) > 3 * median) ||
-        mpi_takes_most_of(node))
+        mpi_takes_most_of(node) || mixes_regions(node))
         return 0;
+    double left_out = LAPS_TO_WARM_UP * threads;
     double rest =
-        fact(node, "wall_clock", TMR_STAT_SUM) - threads * fact(node, "wall_clock", TMR_STAT_MAX);
-    double excess = rest - (laps - threads) * median;
+        fact(node, "wall_clock", TMR_STAT_SUM) - left_out * fact(node, "wall_clock", TMR_STAT_MAX);
+    double excess = rest - (laps - left_out) * median;
     return excess > 0.2 * rest ? excess / threads : 0;
 }
 
@@ -387,7 +404,7 @@ static void tell_of_tail(struct inquiry *inquiry, struct finding *finding) {
 /* A region with none inside is explained by its name, unless that is only the program's. */
 static double weigh_unexplained(const struct inquiry *inquiry, const tmr_profile_node *node) {
     bool has_regions = false;
-    double rest = node_elapsed(node) - SELF(node, "gpu_wait");
+    double rest = node_elapsed(node) - SELF(node, "gpu_wait") - inquiry->beside_run;
     if (inquiry->has_samples || !(rest > 200e6) || !node_is_kind(node, KIND_REGION) ||
         SELF(node, "gpu_idle") > 0.5 * rest)
         return 0;

@@ -6,16 +6,40 @@
 
 /* Columns by their titles, the most telling first. NULL stands for all others, which are there
  * because the user has asked for them. */
-static const char *const TITLES[] = {
-    "total",         "mean",         "gpu_time",    "sampled_time",
-    "gpu_idle",      "gpu%",         "laps",        "imbalance",
-    "mostly",        NULL,           "gpu_wait",    "share",
-    "max",           "slowest rank", "slowest pid", "cpu%",
-    "blocked_time",  "self",         "slowest",     "gpu_samples",
-    "threads",       "min",          "ranks",       "processes",
-    "gpu_bytes",     "bandwidth",    "mpi_bytes",   "gpu_allocation_time",
-    "gpu_allocated", "gpu_latency",  "gpu_busy",    "gpu_pinned",
-    "tool_time"};
+static const char *const TITLES[] = {"total",
+                                     "mean",
+                                     "gpu_time",
+                                     "sampled_time",
+                                     "gpu_idle",
+                                     "gpu%",
+                                     "laps",
+                                     "imbalance",
+                                     "mostly",
+                                     NULL,
+                                     "gpu_wait",
+                                     "cpu_self",
+                                     "share",
+                                     "max",
+                                     "slowest rank",
+                                     "slowest pid",
+                                     "cpu%",
+                                     "blocked_time",
+                                     "self",
+                                     "slowest",
+                                     "gpu_samples",
+                                     "threads",
+                                     "min",
+                                     "ranks",
+                                     "processes",
+                                     "gpu_bytes",
+                                     "bandwidth",
+                                     "mpi_bytes",
+                                     "gpu_allocation_time",
+                                     "gpu_allocated",
+                                     "gpu_latency",
+                                     "gpu_busy",
+                                     "gpu_pinned",
+                                     "tool_time"};
 
 /* Of the largest time in the table. */
 #define SLIGHT_TIME 0.005
@@ -54,11 +78,13 @@ static bool says_nothing(const struct column *column, const struct rows *rows, d
 /* SIZE_MAX for one that is not to be shown. */
 static size_t rank_of(const struct column *column, const struct rows *rows, double longest,
                       bool is_tree_cut) {
+    if (column->is_asked_for && (column->cells > 0 || column->metric->kind == TMR_INCLUSIVE))
+        return 0;
     if (column->cells == 0 || (is_tree_cut && says_nothing(column, rows, longest)))
         return SIZE_MAX;
     if (is_tree_cut && column->cells == 1 && strcmp(column->title, "total") == 0)
         return rank_of_title("self"); /* only the program's own row has it */
-    return column->is_asked_for ? 0 : rank_of_title(column->title);
+    return rank_of_title(column->title);
 }
 
 size_t columns_keep_best(struct columns *columns, const struct rows *rows, size_t room,

@@ -117,12 +117,15 @@ static struct column *add_statistics(struct column *next, const struct profile_m
 /* Those that follow a metric's own column. */
 static struct column *add_derived_columns(struct column *next, const tmr_profile *profile,
                                           const tmr_profile_node *root,
-                                          const struct profile_metric *metric,
+                                          const struct profile_metric *metric, bool flat,
                                           unsigned statistics) {
     const struct profile_metric *gpu_time = profile_find_metric(profile, "gpu_time");
     if (metric == gpu_time || strcmp(metric->name, "sampled_time") == 0)
         *next++ = (struct column){COLUMN_PART, metric == gpu_time ? "gpu%" : "cpu%",
                                   .metric = metric, .total_of_roots = total_of(root, metric->name)};
+    if (strcmp(metric->name, "sampled_time") == 0 && !flat)
+        *next++ = (struct column){COLUMN_STATISTIC, "cpu_self", .metric = metric,
+                                  .statistic = TMR_STAT_SELF};
     if (metric == gpu_time)
         next = add_statistics(next, metric, statistics, true);
     if (strcmp(metric->name, GPU_SAMPLES_METRIC) == 0)
@@ -152,7 +155,7 @@ bool columns_make(struct columns *columns, const tmr_profile *profile, const str
             *next++ = (struct column){
                 COLUMN_STATISTIC, metric->name, named ? NULL : metric->unit, metric,
                 .statistic = metric->kind == TMR_GAUGE ? TMR_STAT_MEAN : TMR_STAT_SUM};
-        next = add_derived_columns(next, profile, root->node, metric, statistics);
+        next = add_derived_columns(next, profile, root->node, metric, flat, statistics);
     }
     columns->count = (size_t)(next - columns->list);
     return true;

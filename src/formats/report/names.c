@@ -1,6 +1,7 @@
 #include "formats/report/names.h"
 
 #include "formats/label.h"
+#include "profile/gather.h"
 #include "profile/view.h"
 #include "storage/name.h"
 
@@ -13,7 +14,7 @@ enum {
     INDENT = 3,
     DEEPEST_INDENT = 24, /* in levels; below it rows give their depth as a number */
     NARROWEST_NAME = 24,
-    NARROWEST_IN_FULL_ROW = 12,
+    NARROWEST_IN_FULL_ROW = 8,
     NARROWEST_LINK = 15,
     WIDEST_LINK = 40
 };
@@ -126,6 +127,16 @@ static size_t room_in(const struct namer *namer, const struct row *row) {
     return taken + least < namer->width ? namer->width - taken : least;
 }
 
+static void add_outlier(struct namer *namer, const tmr_profile_node *node, size_t room) {
+    const struct note *outlier = notes_find(node->notes, NOTE_TEXT, ATTRIBUTE_MOSTLY);
+    size_t taken = label_width(buffer_text(&namer->text)) + strlen(" (mostly )");
+    if (!outlier || taken + label_width(outlier->text) > room)
+        return;
+    buffer_add(&namer->text, " (mostly ");
+    label_add(&namer->text, outlier->text, false, room - taken);
+    buffer_add(&namer->text, ")");
+}
+
 static void name_rows(struct namer *namer, struct rows *rows, struct short_label *labels) {
     for (const struct row *row = rows->first; row; row = row->next)
         labels[row->number] = (struct short_label){row->node->label, node_has_signature(row->node),
@@ -135,6 +146,7 @@ static void name_rows(struct namer *namer, struct rows *rows, struct short_label
         const struct short_label *label = &labels[row->number];
         add_links(namer, row->entry, label->width - label_width(label->text));
         buffer_format(&namer->text, "%s%s", label->text, remark_on(row->node));
+        add_outlier(namer, row->node, label->width);
         row->name = keep_text(namer);
         row->is_shortened = label_width(label->text) < label_width(label->label);
     }

@@ -210,7 +210,7 @@ bool selection_weigh(struct entries *entries, const struct findings *findings, b
         entry->priority = is_ranked ? 1 / place : entry->size * (1 - 1e-9 * place); /* no ties */
         favour_findings(entry, findings);
     }
-    bool weighed = is_ranked || favour_largest_kernels(entries);
+    bool weighed = favour_largest_kernels(entries);
     for (struct entry *entry = entries->end - 1; entry->parent; entry--)
         if (!entry->is_hidden)
             entry->parent->priority = fmax(entry->parent->priority, entry->priority);
