@@ -41,7 +41,7 @@ double mpi_share_of_time(const tmr_profile *profile) {
 }
 
 bool mpi_takes_most_of(const tmr_profile_node *node) {
-    for (const tmr_profile_node *outer = node; outer; outer = outer->parent)
+    for (const tmr_profile_node *outer = node; outer->parent; outer = outer->parent)
         if (is_mpi_call(outer))
             return true;
     return time_in_calls(node) > time_of_all_ranks(node) / 2;

@@ -245,8 +245,8 @@ static enum stall_reason commonest_stall(const struct inquiry *inquiry,
 /* A warp that waits for the arithmetic or for its turn is in a kernel that keeps the GPU at work.
  */
 static const char *const REMEDIES[STALL_REASONS] = {
-    [STALL_MEMORY] = "Unless `-m memory` shows it near the peak, let neighbouring threads read "
-                     "neighbouring addresses, or reuse what they load.",
+    [STALL_MEMORY] =
+        "Unless `-m memory` shows it near the peak, have adjacent threads load adjacent words.",
     [STALL_SHARED_MEMORY] =
         "Look for bank conflicts, and for special functions that can be spared.",
     [STALL_BARRIER] = "Spread the work before the barrier evenly, or use smaller blocks.",

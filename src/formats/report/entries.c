@@ -28,7 +28,7 @@ bool entries_make(struct entries *entries, const tmr_profile_node *root) {
     entry->node = root;
     for (const tmr_profile_node *node = root; (node = next_parents_first(node));) {
         struct entry *parent = entry++;
-        while (parent->node != node->parent)
+        while (parent->parent && parent->node != node->parent)
             parent = parent->parent;
         *entry = (struct entry){node, parent, .is_hidden = node->hidden || parent->is_hidden};
         parent->children += !entry->is_hidden;

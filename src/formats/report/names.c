@@ -154,7 +154,7 @@ static void name_rows(struct namer *namer, struct rows *rows, struct short_label
 
 bool names_give(struct rows *rows, size_t width, bool is_strict, bool unicode) {
     struct namer namer = {&rows->room->arena, width, DEEPEST_INDENT, is_strict, unicode};
-    if (is_strict && width < 2 * INDENT * DEEPEST_INDENT)
+    if (is_strict && width / 2 / INDENT < DEEPEST_INDENT)
         namer.deepest = width / 2 / INDENT;
     draw_branches(&namer, rows->first, 0);
     struct short_label *labels = calloc(rows->count + 1, sizeof *labels);

@@ -172,7 +172,7 @@ static bool count_kernel(struct index *kernels, struct arena *arena, struct entr
 
 /* A kernel may be launched in many places, and be small in each. */
 static bool favour_largest_kernels(struct entries *entries) {
-    struct index kernels = {0};
+    struct index kernels = {NULL};
     struct arena arena = {0};
     bool counted = true;
     for (struct entry *entry = entries->first; counted && entry < entries->end; entry++)
@@ -240,13 +240,13 @@ static bool can_be_link(const struct entry *entry, const struct entry *kept_chil
 
 /* Gives the number of rows. */
 static size_t keep(struct entries *entries, struct cutoff cutoff) {
-    for (struct entry *entry = entries->first; entry < entries->end; entry++) {
-        entry->is_kept =
-            !entry->parent || (!entry->is_hidden && entry->priority >= cutoff.priority);
+    entries->first->is_kept = true;
+    entries->first->kept_children = entries->first->left_out = 0;
+    for (struct entry *entry = entries->first + 1; entry < entries->end; entry++) {
+        entry->is_kept = !entry->is_hidden && entry->priority >= cutoff.priority;
         entry->is_link = false;
         entry->kept_children = entry->left_out = 0;
-        if (entry->parent)
-            entry->parent->kept_children += entry->is_kept;
+        entry->parent->kept_children += entry->is_kept;
     }
     for (struct entry *entry = entries->first + 1; entry < entries->end; entry++)
         if (entry->is_kept && cutoff.priority > 0)
