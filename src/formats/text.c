@@ -14,7 +14,7 @@
 
 enum {
     WIDEST_NAME_IN_WHOLE_REPORT = 56,
-    ROOMY_NAMES = 50,
+    ROOMY_NAMES = 54,
     WIDTH_OF_THREE_COLUMNS = 34,
     FEWEST_ROWS = 8,
     ROWS_BEFORE_REMARKS = 24, /* with fewer, some messages make room */

@@ -9,13 +9,14 @@
 
 enum {
     MOST_HISTORIES = 64,
+    SHORT_STRETCH = 1 << 17, /* nanoseconds */
     FIRST_SIGHTINGS = 64,
     MOST_SIGHTINGS = 1 << 15
 };
 
 struct history {
     pid_t thread;
-    bool has_borrowed; /* the thread has been seen outside its own regions */
+    uint64_t borrows_from; /* when it was first seen outside its own regions, or 0 */
     struct sighting *sightings;
     size_t count, capacity;
 };
@@ -66,7 +67,7 @@ static struct history *take_stalest(pid_t thread) {
             stalest = history;
     stalest->thread = thread;
     stalest->count = 0;
-    stalest->has_borrowed = false;
+    stalest->borrows_from = 0;
     return stalest;
 }
 
@@ -102,7 +103,8 @@ void sightings_add(pid_t thread, struct sighting sighting, bool is_in_own_region
         make_room(history);
     if (history->count < history->capacity && sighting.time >= last_seen(history))
         history->sightings[history->count++] = sighting;
-    history->has_borrowed |= !is_in_own_region;
+    if (!is_in_own_region && history->borrows_from == 0)
+        history->borrows_from = sighting.time;
     has_any = true;
 }
 
@@ -113,8 +115,10 @@ struct part {
     uint64_t until;
 };
 
+/* A sample lengthens the stretch that it falls in, so all short ones count as alike. Otherwise none
+ * of the shortest would ever have one. */
 static struct precedent *precedent_for(const struct stretch *stretch) {
-    int size_class = __builtin_clzll(stretch->to - stretch->from) / 2;
+    int size_class = __builtin_clzll((stretch->to - stretch->from) | SHORT_STRETCH) / 2;
     struct precedent *precedent =
         &precedents[hash_mix(hash_pointer(stretch->region) + 64 * (uint64_t)stretch->thread +
                              (uint64_t)size_class) %
@@ -144,7 +148,8 @@ static struct part find_part(const struct stretch *stretch, uint64_t from) {
     HOLD(LOCK_SIGHTINGS);
     const struct history *history = find_history(stretch->thread);
     const struct sighting *seen = next_sighting(history, stretch, from);
-    if (!seen && stretch->thread != main_thread && !(history && history->has_borrowed)) {
+    bool is_followed = history && history->borrows_from > 0 && history->borrows_from <= from;
+    if (!seen && stretch->thread != main_thread && !is_followed) {
         history = find_history(main_thread);
         seen = next_sighting(history, stretch, from);
     }

@@ -21,7 +21,7 @@ bool sightings_are_wanted(void);
 void sightings_add(pid_t thread, struct sighting sighting, bool is_in_own_region);
 
 struct stretch {
-    pid_t thread; /* if it has been seen only in its own regions, the main thread stands in */
+    pid_t thread; /* until it is seen outside its own regions, the main thread stands in */
     tmr_node *region;
     uint64_t from, to;
 };

@@ -57,6 +57,14 @@ class IdleGpu(FindingsTest):
         self.assertIn("waited", finding["evidence"])
         self.assertIn("prefetch", finding["advice"])
 
+    def test_a_kernels_stub_is_no_work_between_launches(self):
+        stub = function(
+            "k", function("cudaLaunchKernel", gpu_idle=500, sampled_time=500)
+        )
+        self.assert_healthy(
+            region("app", 1000, function("main", stub, kernel("k", 500)))
+        )
+
     def test_without_samples_the_flag_for_them_is_named(self):
         tree = region("app", 3000, kernel("gemm", 1000, laps=10), gpu_idle=2000)
         self.assertIn(
@@ -243,6 +251,7 @@ class Time(FindingsTest):
         self.assert_finds(tree, "unexplained_time", "main", 4000)
         self.assert_healthy(
             region("app", 50),
+            region("app", 1200, kernel("k", 400), gpu_wait=400),  # CUDA's start
             region("app", 5000, region("solve", 4900)),
             region("app", 5000, function("main", sampled_time=5000)),
             region("app", 5000, kernel("k", 4900), gpu_wait=4900),

@@ -193,6 +193,13 @@ SCENARIO(short_gaps) {
     tmr_pop("run");
 }
 
+SCENARIO(tiny_gaps) {
+    begin_live_run();
+    for (int i = 0; i < 200000; i++)
+        fake_launch("kernel", 100);
+    tmr_pop("run");
+}
+
 static double idle_share(const tmr_profile *profile, const char *path) {
     double idle = sum(profile, path, "gpu_idle");
     return isnan(idle) ? 0 : idle / sum(profile, "run", "gpu_idle");
@@ -217,4 +224,11 @@ TEST(gaps_that_are_shorter_than_the_samples_interval_are_right_on_average) {
     assert_between(idle_share(profile, "run/tokenize"), 0.55, 0.9);
     assert_between(idle_share(profile, "run/shuffle"), 0.1, 0.4);
     assert_between(idle_share(profile, "run/overlap"), 0, 0.15);
+}
+
+TEST(so_are_gaps_that_are_shorter_than_a_sample_takes) {
+    if (SANITIZED)
+        skip();
+    const tmr_profile *profile = RUN(tiny_gaps)->profile;
+    assert_between(idle_share(profile, "run/fake_launch"), 0.5, 1);
 }

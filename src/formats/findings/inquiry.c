@@ -16,7 +16,9 @@ enum {
 
 double fact(const tmr_profile_node *node, const char *metric, tmr_statistic statistic) {
     const struct value *value = value_named(node, metric);
-    return value_has(value, statistic) && !value->partial ? value_at(value, statistic) : NAN;
+    return value_has(value, statistic) && (!value->partial || value->metric->kind == TMR_GAUGE)
+               ? value_at(value, statistic)
+               : NAN;
 }
 
 double amount(const struct inquiry *inquiry, const tmr_profile_node *node, const char *metric,
@@ -73,7 +75,7 @@ const char *say_place(struct inquiry *inquiry, const tmr_profile_node *node) {
     add_name(&text, node, WIDEST_NAME);
     const struct note *file = notes_find(node->notes, NOTE_TEXT, "file");
     const struct note *line = notes_find(node->notes, NOTE_NUMBER, "line");
-    if (node_is_kind(node, KIND_FUNCTION) && file && line) {
+    if (node_is_kind(node, KIND_FUNCTION) && file && line && !strstr(file->text, "/usr/include/")) {
         buffer_add(&text, " (");
         label_add(&text, basename(file->text), false, WIDEST_CONTEXT);
         buffer_format(&text, ":%.0f)", line->number);

@@ -42,7 +42,7 @@ struct rule {
 /* Ends with one that has no code. */
 extern const struct rule RULES[];
 
-/* ---- Facts. A number that is absent, or covers only some of the work, is NaN. ---- */
+/* ---- Facts. A number that is absent is NaN, and so is a sum that lacks some work. ---- */
 
 double fact(const tmr_profile_node *node, const char *metric, tmr_statistic statistic);
 

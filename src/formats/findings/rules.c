@@ -94,12 +94,21 @@ static bool is_compiler(const tmr_profile_node *node) {
            mentions(node, "library", "libnvJitLink");
 }
 
+static double idle_in_cuda(const struct inquiry *inquiry, const tmr_profile_node *node) {
+    if (node_is_cuda_call(node) || text_begins(node->label, "__device_stub_"))
+        return SUM(node, "gpu_idle");
+    double idle = 0;
+    for (const tmr_profile_node *child = node->first_child; child; child = child->next_sibling)
+        idle += idle_in_cuda(inquiry, child);
+    return idle;
+}
+
 /* Whether it is a part of launching, which other rules cover, and not work in between. */
-static bool is_of_launching(const tmr_profile_node *node) {
+static bool is_of_launching(const struct inquiry *inquiry, const tmr_profile_node *node) {
     const tmr_profile_node *caller = node->parent;
-    return node_is_cuda_call(node) || value_named(node, "gpu_wait") ||
-           value_named(node, "gpu_allocation_time") || node_is_kind(caller, KIND_LINE) ||
-           mentions(caller, "file", "/torch/autograd/");
+    return value_named(node, "gpu_wait") || value_named(node, "gpu_allocation_time") ||
+           node_is_kind(caller, KIND_LINE) || mentions(caller, "file", "/torch/autograd/") ||
+           idle_in_cuda(inquiry, node) > SUM(node, "gpu_idle") / 2;
 }
 
 /* Samples see no code in the program's own region, so what is left there has no place. */
@@ -121,20 +130,21 @@ static double weigh_idle(const struct inquiry *inquiry, const tmr_profile_node *
     if (is_compiler(node))
         return idle;
     bool is_outermost = !node->parent->parent || value_named(node->parent, "gpu_time");
-    return is_outermost && !(node_is_of_call_path(node) && is_of_launching(node)) ? idle : 0;
+    return is_outermost && !(node_is_of_call_path(node) && is_of_launching(inquiry, node)) ? idle
+                                                                                           : 0;
 }
 
 static void tell_of_idle(struct inquiry *inquiry, struct finding *finding) {
     const tmr_profile_node *node = finding->place;
     bool launches = value_named(node, "gpu_time") != NULL;
-    bool waits = SUM(node, "blocked_time") > SUM(node, "sampled_time");
+    bool waits = !launches && SUM(node, "blocked_time") > SUM(node, "sampled_time");
     double idle = finding->at_stake;
     finding->evidence = say(inquiry, "The GPU was idle for %s, %.0f%% of its span, while %s %s.",
                             TIME(idle), 100 * idle / inquiry->gpu_span, PLACE(node),
                             launches ? "ran its own code"
                             : waits  ? "waited"
                                      : "ran");
-    if (is_compiler(node))
+    if (is_compiler(node) || strstr(node->label, "XlaCompile"))
         finding->advice = "That compiles kernels at their first use, so it matters less in a "
                           "longer run. Keep the shapes fixed, and the compiler's cache.";
     else if (launches && !inquiry->has_samples)
@@ -401,6 +411,9 @@ static void tell_of_tail(struct inquiry *inquiry, struct finding *finding) {
 
 /* ---- Time that nothing explains ---- */
 
+/* It can take this long, which no program can help. */
+#define CUDA_START 1e9
+
 /* A region with none inside is explained by its name, unless that is only the program's. */
 static double weigh_unexplained(const struct inquiry *inquiry, const tmr_profile_node *node) {
     bool has_regions = false;
@@ -415,7 +428,9 @@ static double weigh_unexplained(const struct inquiry *inquiry, const tmr_profile
         else if (!value_named(node, "gpu_wait"))
             rest -= SUM(child, "gpu_time");
     }
-    return has_regions || node == inquiry->program ? rest : 0;
+    if (node == inquiry->program)
+        return inquiry->gpu_time > 0 ? rest - CUDA_START : rest;
+    return has_regions ? rest : 0;
 }
 
 static void tell_of_unexplained(struct inquiry *inquiry, struct finding *finding) {

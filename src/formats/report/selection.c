@@ -53,6 +53,8 @@ static struct scales find_scales(const struct entries *entries) {
     totals[GPU_IDLE] += totals[GPU_TIME];
     totals[GPU_WAIT] = fmax(totals[GPU_WAIT], totals[GPU_IDLE]);
     totals[BLOCKED_TIME] = totals[SAMPLED_TIME] = fmax(totals[SAMPLED_TIME], scales.work);
+    if (totals[GPU_TIME] > 0) /* the waits that matter then have idle time too */
+        totals[BLOCKED_TIME] *= 10;
     for (const struct entry *entry = entries->first + 1; entry < entries->end; entry++) {
         scales.laps += (double)entry->node->laps;
         const struct value *value = entry->node->values;
