@@ -230,5 +230,5 @@ TEST(so_are_gaps_that_are_shorter_than_a_sample_takes) {
     if (SANITIZED)
         skip();
     const tmr_profile *profile = RUN(tiny_gaps)->profile;
-    assert_between(idle_share(profile, "run/fake_launch"), 0.5, 1);
+    assert_between(idle_share(profile, "run/fake_launch"), 0.7, 1);
 }
