@@ -11,6 +11,17 @@ else()
   list(FILTER sources EXCLUDE REGEX "symbols/debug_info|gpu/cuda/cubin")
 endif()
 
+# Most code runs once in a while, and is made small. These run at each lap, launch, record or sample.
+set(hot_code
+    "measure/" "storage/" "paths/(call_path|gpu_caller|position|pytorch)" "adapters/nvtx_ranges"
+    "gpu/(consumers|join|launches|listeners|nodes|tracer|windows)" "gpu/cuda/(calls|records|subscriber)"
+    "components/(wall_clock|cupti_activity/(component|settling|trails|untimed))" "formats/json_stream"
+    "symbols/(code|loaded_file|memory|native_walk|python_code|python_walk)" "support/(aging_map|fast_clock)")
+list(JOIN hot_code "|" hot_code)
+set(cold_sources ${sources})
+list(FILTER cold_sources EXCLUDE REGEX "^(${hot_code})")
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Os>)
+
 # Many of Intel's cores decode a jump anew each time if it crosses a boundary of 32 bytes.
 include(CheckCCompilerFlag)
 check_c_compiler_flag(-Wa,-mbranches-within-32B-boundaries TMR_CAN_ALIGN_JUMPS)
