@@ -1,0 +1,111 @@
+/* tmr.region() and the object that it gives. That holds no state of a lap, so threads may share it,
+ * and it may be entered inside itself. */
+#include "native.h"
+
+bool any_region_started;
+static PyTypeObject *region_type;
+
+struct region *region_from(PyObject *object) {
+    if (Py_TYPE(object) == region_type)
+        return (struct region *)object;
+    PyErr_SetString(PyExc_TypeError, "expected the result of tmr.region()");
+    return NULL;
+}
+
+/* ---- Making one ---- */
+
+static bool choose_components(struct region *region, PyObject *components) {
+    struct text list;
+    if (!text_from(components, "components, such as \"wall_clock, memory\",", &list))
+        return false;
+    region->bundle = tmr_bundle_get(region->label.bytes, list.bytes);
+    Py_DECREF(list.owner);
+    return region->bundle || PyErr_NoMemory();
+}
+
+static PyObject *new_region(PyObject *label, PyObject *components) {
+    if (!PyUnicode_CheckExact(label) && PyCallable_Check(label))
+        return PyErr_Format(PyExc_TypeError, "a region needs a label: @tmr.region(\"label\")");
+    struct region *region = PyObject_New(struct region, region_type);
+    if (!region)
+        return NULL;
+    region->label.owner = NULL;
+    region->bundle = NULL;
+    if (text_from(label, "a region's label", &region->label) &&
+        (components == Py_None || choose_components(region, components)))
+        return &region->head;
+    Py_DECREF(region);
+    return NULL;
+}
+
+static PyObject *region_from_arguments(PyObject *module, PyObject *const *arguments,
+                                       Py_ssize_t count, PyObject *keywords) {
+    static const char *const names[] = {"label", "components"};
+    if (count == 1 && !keywords)
+        return new_region(arguments[0], Py_None);
+    Py_ssize_t total = count + (keywords ? PyTuple_Size(keywords) : 0);
+    PyObject *given[2] = {NULL, NULL};
+    bool fits = total <= 2;
+    for (Py_ssize_t i = 0; fits && i < total; i++) {
+        Py_ssize_t place = i < count ? i : 0;
+        PyObject *keyword = i < count ? NULL : PyTuple_GetItem(keywords, i - count);
+        while (keyword && place < 2 && PyUnicode_CompareWithASCIIString(keyword, names[place]) != 0)
+            place++;
+        if ((fits = place < 2 && !given[place]))
+            given[place] = arguments[i];
+    }
+    if (!fits || !given[0])
+        return PyErr_Format(PyExc_TypeError, "the arguments are region(label, components=None)");
+    return new_region(given[0], given[1] ? given[1] : Py_None);
+}
+
+static void deallocate(struct region *region) {
+    Py_XDECREF(region->label.owner);
+    PyObject_Free(region);
+    Py_DECREF(region_type);
+}
+
+/* ---- Using it ---- */
+
+static PyObject *enter(struct region *region, PyObject *unused) {
+    return nesting_enter_block(region) ? none() : NULL;
+}
+
+static PyObject *leave(struct region *region, PyObject *const *exception, Py_ssize_t count) {
+    return nesting_leave(region) ? none() : NULL;
+}
+
+static PyObject *decorate(PyObject *region, PyObject *arguments, PyObject *keywords) {
+    PyObject *function = NULL;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O:region", (char *[]){"", NULL},
+                                     &function))
+        return NULL;
+    PyObject *module = PyImport_ImportModule("tmr._decorator");
+    PyObject *timed =
+        module ? PyObject_CallMethod(module, "decorate", "OO", region, function) : NULL;
+    Py_XDECREF(module);
+    return timed;
+}
+
+static PyMethodDef methods[] = {{"__enter__", AS_METHOD(enter), METH_NOARGS},
+                                {"__exit__", AS_METHOD(leave), METH_FASTCALL},
+                                {NULL}};
+
+static PyType_Slot slots[] = {{Py_tp_dealloc, AS_SLOT(deallocate)},
+                              {Py_tp_call, AS_SLOT(decorate)},
+                              {Py_tp_methods, methods},
+                              {0}};
+
+bool region_add_type(PyObject *module) {
+    static PyType_Spec spec = {"tmr._native.Region", sizeof(struct region), 0,
+                               Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE, slots};
+    region_type = (PyTypeObject *)PyType_FromSpec(&spec);
+    return region_type && PyModule_AddType(module, region_type) == 0;
+}
+
+PyMethodDef region_functions[] = {
+    {"region", AS_METHOD(region_from_arguments), METH_FASTCALL | METH_KEYWORDS,
+     "region($module, /, label, components=None)\n--\n\n"
+     "Measures a `with` block, or as a decorator each call of a function.\n\n"
+     "`components` is a list such as \"wall_clock, memory\", in place of TMR_COMPONENTS."},
+    {NULL}};
