@@ -16,9 +16,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define TMR_VERSION "0.1.0"
+#define TMR_VERSION "0.2.0"
 #define TMR_VERSION_MAJOR 0
-#define TMR_VERSION_MINOR 1
+#define TMR_VERSION_MINOR 2
 #define TMR_VERSION_PATCH 0
 
 /* TMR_IF_DISABLED(x) after a declaration is what the call gives under TMR_DISABLE. */
