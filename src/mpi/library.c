@@ -97,7 +97,7 @@ static bool find_queries(void) {
 static void warn_of_static_copy(void) {
     Dl_info first;
     Dl_info exported;
-    if (dladdr(note_find(NOTE_OF_RUN_HOOKS), &first) &&
+    if (dladdr(note_find(NOTE_OF_RUN_HOOKS).words, &first) &&
         dladdr(dlsym(RTLD_DEFAULT, "tmr_here"), &exported) && first.dli_fbase != exported.dli_fbase)
         tmr_diagnose(TMR_WARNING, "mpi_with_static_tmr",
                      "the program has a static copy of tmr, so MPI's calls are in a profile apart "

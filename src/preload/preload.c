@@ -35,9 +35,9 @@ static void begin_once(void) {
     int error_number = errno;
     sampling_stand_ins_prepare();
     sigaction_function *real_sigaction = stand_ins_prepare();
-    if (!note_find(NOTE_OF_RUN_HOOKS))
+    if (!note_find(NOTE_OF_RUN_HOOKS).words)
         load_library();
-    const struct note *note = note_find(NOTE_OF_RUN_HOOKS);
+    struct elf_note note = note_find(NOTE_OF_RUN_HOOKS);
     const struct run_hooks *found = note_target(note, 0);
     if (found)
         found->begin(real_sigaction);

@@ -40,6 +40,11 @@ endforeach()
 target_sources(steps_tmr_static PRIVATE failing_loader.c)
 target_link_options(steps_tmr_static PRIVATE LINKER:--wrap=dlmopen)
 
+add_executable(steps_fixed_address steps.c)
+target_link_libraries(steps_fixed_address PRIVATE tmr_static)
+target_link_options(steps_fixed_address PRIVATE -no-pie)
+add_dependencies(linking_programs steps_fixed_address)
+
 add_test(NAME linking COMMAND "${TMR_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/test_linking.py")
 set(environment TMR_COMMAND=$<TARGET_FILE:tmr_command> "TMR_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}"
                 "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli" "TMR_C_FLAGS=${CMAKE_C_FLAGS}")

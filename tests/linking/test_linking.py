@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import unittest
@@ -205,6 +206,43 @@ class Copies(Linking):
                     "".join((self.folder / name).read_text() for name in self.files()),
                 )
                 self.clear()
+
+
+@unittest.skipUnless(shutil.which("patchelf"), "it needs patchelf")
+class Patched(Linking):
+    """patchelf moves tmr's notes when it makes room for a longer run path."""
+
+    def patched(self, file):
+        copy = shutil.copy(file, self.folder)
+        before = self.address_of_notes(copy)
+        self.execute("patchelf", "--add-rpath", "/absent" * 1000, copy)
+        self.assertNotEqual(self.address_of_notes(copy), before)
+        return copy
+
+    def address_of_notes(self, file):
+        sections = self.execute("readelf", "--wide", "--sections", file).stdout
+        return re.search(r"\.note\.tmr +NOTE +(\w+)", sections)[1]
+
+    def assert_one_tree_under_run(self, program, **settings):
+        if "-fsanitize" in C_FLAGS:
+            self.skipTest("a sanitizer's runtime must come first")
+        self.tmr("run", "-o", "out.json", program, "region", **settings)
+        region = at(self.read("out.json"), f"{Path(program).name}/in the program")
+        self.assertEqual(region["laps"], 1)
+
+    def test_the_shared_library(self):
+        library = self.patched(Path(COMMAND).with_name("libtmr.so.0"))
+        self.assert_one_tree_under_run(PROGRAMS / "steps_tmr", LD_PRELOAD=library)
+
+    def test_a_program_with_the_static_library(self):
+        for name in ("steps_tmr_static", "steps_fixed_address"):
+            with self.subTest(name):
+                self.assert_one_tree_under_run(self.patched(PROGRAMS / name))
+
+    def test_copies_still_agree_on_their_files(self):
+        plugins = (f"local={self.patched(STATIC_PLUGIN)}", f"local={SHARED_PLUGIN}")
+        self.steps("none", *plugins)
+        self.assertEqual(self.files()[1:], ["out-copy2.json", "out.json"])
 
 
 if __name__ == "__main__":
