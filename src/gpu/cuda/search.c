@@ -3,6 +3,7 @@
 #include "support/buffer.h"
 #include "support/words.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <glob.h>
 #include <link.h>
@@ -18,6 +19,9 @@
 
 /* The same, below the folder that holds an interpreter's bin. */
 #define WHEELS_IN_PREFIX "lib{,64}/python3*/*" PACKAGES WHEELS
+
+/* Below the folder of a CUDA Toolkit. */
+#define IN_TOOLKIT "{,extras/CUPTI/}lib64/"
 
 struct object_search {
     const char *part, *path;
@@ -57,23 +61,55 @@ static bool visit_below(const struct search *search, struct word root, const cha
     return found;
 }
 
-/* The variable holds a list of folders. */
-static bool visit_below_each(const struct search *search, const char *variable,
-                             const char *pattern) {
-    const char *list = secure_getenv(variable);
+/* The list has folders with colons between them, or is NULL. */
+static bool visit_below_list(const struct search *search, const char *list, const char *pattern) {
     for (struct word root; list && word_next(&list, ":", &root);)
         if (visit_below(search, root, pattern))
             return true;
     return false;
 }
 
+static bool visit_below_each(const struct search *search, const char *variable,
+                             const char *pattern) {
+    return visit_below_list(search, secure_getenv(variable), pattern);
+}
+
+/* The length of the part of the path that names a folder of packages; 0 if it is in none. */
+static size_t packages_length(const char *path) {
+    const char *found = strstr(path, PACKAGES);
+    return found ? (size_t)(found - path) + strlen(PACKAGES) - 1 : 0;
+}
+
+/* `tmr run` may have brought tmr's libraries from another environment than the program's. */
+static int list_packages(struct dl_phdr_info *object, size_t size, void *context) {
+    struct buffer *list = context;
+    size_t length = packages_length(object->dlpi_name);
+    if (length == 0 || strstr(object->dlpi_name, PACKAGES "tmr/lib/"))
+        return 0;
+    const char *rest = buffer_text(list);
+    for (struct word known; word_next(&rest, ":", &known);)
+        if (known.length == length && memcmp(known.text, object->dlpi_name, length) == 0)
+            return 0;
+    buffer_format(list, "%.*s:", (int)length, object->dlpi_name);
+    return 0;
+}
+
 /* A Python program may import PyTorch later, which must then find the copy that it came with. */
-static bool visit_own_packages(const struct search *search) {
-    const char *extension = search_loaded_objects(PACKAGES);
-    if (!extension)
-        return false;
-    size_t length = (size_t)(strstr(extension, PACKAGES) - extension) + strlen(PACKAGES) - 1;
-    return visit_below(search, (struct word){extension, length}, WHEELS);
+static bool visit_programs_packages(const struct search *search) {
+    struct buffer list = {0};
+    (void)dl_iterate_phdr(list_packages, &list);
+    bool found = visit_below_list(search, buffer_text(&list), WHEELS);
+    buffer_release(&list);
+    return found;
+}
+
+/* Where pip has put tmr itself, if it has. */
+static bool visit_tmrs_packages(const struct search *search) {
+    static const char part_of_tmr = 0;
+    Dl_info self;
+    return !getauxval(AT_SECURE) && dladdr(&part_of_tmr, &self) &&
+           visit_below(search, (struct word){self.dli_fname, packages_length(self.dli_fname)},
+                       WHEELS);
 }
 
 /* An environment's interpreter need not be activated. */
@@ -86,11 +122,13 @@ static bool visit_own_prefix(const struct search *search) {
 
 bool search_cupti_folders(folder_visitor *visit, void *context) {
     const struct search search = {visit, context};
-    return visit_own_packages(&search) || visit_below_each(&search, "LD_LIBRARY_PATH", "") ||
-           visit("", context) || visit_below_each(&search, "CUDA_HOME", "{,extras/CUPTI/}lib64/") ||
+    return visit_programs_packages(&search) || visit_below_each(&search, "LD_LIBRARY_PATH", "") ||
+           visit("", context) || visit_below_each(&search, "CUDA_HOME", IN_TOOLKIT) ||
            visit_below_each(&search, "PYTHONPATH", WHEELS) ||
            visit_below_each(&search, "VIRTUAL_ENV", WHEELS_IN_PREFIX) ||
-           visit(TMR_CUPTI_FOLDER "/", context) || visit_own_prefix(&search) ||
+           (*TMR_CUPTI_FOLDER && visit(TMR_CUPTI_FOLDER "/", context)) ||
+           visit_own_prefix(&search) || visit_tmrs_packages(&search) ||
            visit_below_each(&search, "PATH", "../" WHEELS_IN_PREFIX) ||
-           visit_below_each(&search, "HOME", ".local/" WHEELS_IN_PREFIX);
+           visit_below_each(&search, "HOME", ".local/" WHEELS_IN_PREFIX) ||
+           visit_below_list(&search, "/usr/local/cuda", IN_TOOLKIT);
 }
