@@ -1,7 +1,17 @@
 include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/tmr")
 
-install(TARGETS tmr tmr_static tmr_pmpi EXPORT tmr)
+if(tmr_in_wheel)
+  install(TARGETS tmr tmr_static tmr_pmpi EXPORT tmr LIBRARY NAMELINK_SKIP)
+else()
+  install(TARGETS tmr tmr_static tmr_pmpi EXPORT tmr)
+endif()
+# CMake strips no archive, and this one's debugging information is larger than all the rest.
+install(CODE "set(archive \"${CMAKE_INSTALL_LIBDIR}/libtmr.a\")
+              cmake_path(ABSOLUTE_PATH archive BASE_DIRECTORY \"\${CMAKE_INSTALL_PREFIX}\")
+              if(CMAKE_INSTALL_DO_STRIP)
+                execute_process(COMMAND \"${CMAKE_STRIP}\" --strip-debug \"\$ENV{DESTDIR}\${archive}\")
+              endif()")
 install(TARGETS tmr_command tmr_preload LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(FILES docs/tmr.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(DIRECTORY include/tmr TYPE INCLUDE)

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
-list(FILTER sources EXCLUDE REGEX "^(cli/|compare/|mpi/|preload/|formats/exports/|formats/html/)")
+list(FILTER sources EXCLUDE REGEX "^(cli/|compare/|launcher/|mpi/|preload/|formats/exports/|formats/html/)")
 if(tmr_has_cuda)
   list(FILTER sources EXCLUDE REGEX "without_cuda")
 else()

@@ -159,6 +159,10 @@ foreach(name reader settings)
   target_link_libraries(fuzz_${name} PRIVATE tmr_static)
 endforeach()
 
+# Only a wheel has the launcher; this is for the compiler's and the linter's checks.
+add_library(launcher OBJECT ../src/launcher/launcher.c)
+target_include_directories(launcher PRIVATE "${PROJECT_SOURCE_DIR}/include")
+
 add_subdirectory(mpi)
 
 if(tmr_has_nvcc)
