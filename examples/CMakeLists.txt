@@ -1,9 +1,10 @@
 add_executable(hello hello.c)
+add_executable(words words.c)
 add_executable(deferred_component deferred_component.c)
 add_executable(heat heat_solver/heat.c)
 target_link_libraries(heat PRIVATE m)
 add_library(launch_tool MODULE launch_tool.c)
-set(examples hello deferred_component heat launch_tool)
+set(examples hello words deferred_component heat launch_tool)
 
 if(tmr_has_nvcc)
   target_sources(heat PRIVATE heat_solver/gpu.cu)

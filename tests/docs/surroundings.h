@@ -1,6 +1,8 @@
 /* What the manual's fragments take for granted: the headers, and the reader's own names. */
+#include <ctype.h>
 #include <err.h>
 #include <stdio.h>
+#include <string.h>
 #include <tmr/profile.h>
 #include <tmr/sweep.h>
 #include <tmr/tool.h>
