@@ -35,14 +35,16 @@ typedef struct tmr_setting {
     const char *choices;  /* such as "laps, kernel" */
 } tmr_setting;
 
-/* How far the code of a tmr_bundle_execute() or a TMR_PASSES has come. */
+/* What the `pass` hook is told during a tmr_bundle_execute() or a TMR_PASSES. A pass is one run of
+ * that code; only the first is measured as the lap. */
 typedef enum tmr_pass_event {
     TMR_PASSES_BEGIN, /* the lap has started: answer non-zero to hear the other two */
-    TMR_PASSES_NEXT,  /* the code has run: answer non-zero to have it run again, muted */
+    TMR_PASSES_NEXT,  /* the code has run: answer non-zero to have it run again, unmeasured */
     TMR_PASSES_END    /* it will not run again */
 } tmr_pass_event;
 
-/* Any hook may be NULL. A component with `flush` or `finalize` counts as deferred. */
+/* Any hook may be NULL. A component with `flush` or `finalize` counts as deferred: its values may
+ * arrive after their lap has stopped, as a GPU's do. */
 typedef struct tmr_component {
     size_t size; /* sizeof(tmr_component): lets the struct grow */
     const char *name, *description;
@@ -114,8 +116,8 @@ typedef enum tmr_metric_kind {
 TMR_API tmr_metric *tmr_metric_get(const char *name, const char *unit, tmr_metric_kind kind)
     TMR_IF_DISABLED((tmr_metric *)"");
 
-/* Gives the metric percentiles, as wall_clock has. Call it before the first record. A node has none
- * if a value was negative, or was recorded as a total. */
+/* Gives the metric percentiles, as wall_clock has. Call it before the first record. A node has no
+ * percentiles if a value was negative, or was recorded as a total. */
 TMR_API tmr_status tmr_metric_keep_histogram(tmr_metric *metric) TMR_IF_DISABLED(TMR_OK);
 
 /* Says that the metric is recorded when something happens, such as a wait, and not in every lap. A
@@ -124,8 +126,8 @@ TMR_API tmr_status tmr_metric_set_sporadic(tmr_metric *metric) TMR_IF_DISABLED(T
 
 /* ---- Recording: from any thread, until the end of the component's `finalize` ---- */
 
-/* The child of this kind ("kernel", say) and label, made on first use; past the limits, the
- * overflow node. NULL if the parent is, or if memory runs out. */
+/* The child of this kind ("kernel", say) and label, made on first use. Past TMR_MAX_DEPTH or
+ * TMR_MAX_NODES it is the node "(overflow)". NULL if the parent is NULL, or if memory runs out. */
 TMR_API tmr_node *tmr_node_child(tmr_node *parent, const char *kind, const char *label)
     TMR_IF_DISABLED(NULL);
 
@@ -170,22 +172,24 @@ TMR_API tmr_status tmr_node_annotate_text(tmr_node *node, const char *attribute,
 
 /* ---- Work that runs elsewhere ---- */
 
-/* The node that work issued now, on this thread, belongs to; NULL if nobody asks for it.
+/* The node that work issued now, on this thread, belongs to; NULL if the component is not to
+ * measure that work.
  *
  * That is the innermost open region, provided that it or one around it has the component. A thread
- * with no open region borrows the main thread's, unless TMR_ADOPT_MAIN is off. Work that is asked
- * for but has no region gets tmr_node_unplaced(). With a NULL component, any region will do.
- * `requester` may be NULL; it receives the innermost region that has the component, even when the
- * thread is muted, which otherwise means that no component asks. */
+ * with no open region uses the main thread's, unless TMR_ADOPT_MAIN is off. Work that is to be
+ * measured but has no region gets tmr_node_unplaced(). With a NULL component, any region will do.
+ * No component measures the work of a muted thread (see tmr_mute). `requester` may be NULL; it
+ * receives the innermost region that has the component, even when the thread is muted. */
 TMR_API tmr_node *tmr_locate_work(const char *component, tmr_node **requester)
     TMR_IF_DISABLED(NULL);
 
 /* The outermost node "(unplaced)". NULL before the first region. */
 TMR_API tmr_node *tmr_node_unplaced(void) TMR_IF_DISABLED(NULL);
 
-/* From `time` on, the calling thread is in this region, which is NULL if it has none open.
- * `is_left_out` is non-zero while it is muted, and for tool time, which is told of as it ends. The
- * time is in nanoseconds by wall_clock's clock, which keeps CLOCK_MONOTONIC's pace. */
+/* A follower is told that from `time` on, the calling thread is in this region, which is NULL if it
+ * has none open. `is_left_out` is non-zero while the thread is muted, and for a wait that tmr
+ * caused (see tmr_tool_time_add), of which the follower hears only when it is over. The time is in
+ * nanoseconds by wall_clock's clock, which keeps CLOCK_MONOTONIC's pace. */
 typedef void tmr_follower(void *context, tmr_node *region, int is_left_out, uint64_t time);
 
 /* Has every thread call the follower whenever its innermost region changes, whatever that region's
@@ -196,9 +200,8 @@ TMR_API tmr_status tmr_follow_threads(tmr_follower *follower, void *context)
 
 /* Reports that measuring made the program wait. The time is recorded as `tool_time` on the node and
  * is left out of wall_clock in the open regions of the node's thread and of the calling one. The
- * wait is taken to have ended just now; where several threads' waits overlap, that is left out
- * once.
- */
+ * wait is taken to have ended just now; where several threads' waits overlap, the overlap is left
+ * out only once. */
 TMR_API tmr_status tmr_tool_time_add(tmr_node *node, uint64_t nanoseconds) TMR_IF_DISABLED(TMR_OK);
 
 /* A running total of the tool time of the node's thread, in nanoseconds. */
@@ -206,7 +209,8 @@ TMR_API uint64_t tmr_tool_time(const tmr_node *node) TMR_IF_DISABLED(0);
 
 /* Until tmr_unmute(), this thread's regions and work, and those of threads that adopt its regions,
  * are not measured. The stretch is tool time of the innermost open region, and is taken out of the
- * open laps' other inclusive metrics too. Stops do not cross it, and it nests. */
+ * open laps' other inclusive metrics too. Regions that were open before cannot be stopped until it
+ * ends. Mutes nest. */
 TMR_API tmr_status tmr_mute(void) TMR_IF_DISABLED(TMR_OK);
 
 /* TMR_MISMATCH if the thread is not muted, or if regions had to be closed. */
@@ -223,7 +227,7 @@ TMR_UNLESS_SKIPPED_(tmr_status, tmr_unmute, , (void), (), OTHER, NULL, TMR_OK)
 
 /* ---- The run as a whole ---- */
 
-/* Sets one of the profile's `tallies`. */
+/* Sets one of the profile's `tallies`, which are named counts for the whole run. */
 TMR_API tmr_status tmr_tally(const char *name, uint64_t count) TMR_IF_DISABLED(TMR_OK);
 
 /* Lists a GPU under the profile's `hardware`, with its locality. The id reads "0000:3b:00.0". */

@@ -36,7 +36,8 @@ typedef enum tmr_passive_call_ {
  * stops still pair up if that changes between them. A span, if given, is left safe to end. */
 TMR_API int tmr_passive_skips_(tmr_passive_call_ call, tmr_span *span) TMR_IF_DISABLED(1);
 
-/* These must suit callers that are `inline` themselves, or have another target("arch=..."). */
+/* The inline functions below must suit callers that are `inline` themselves, or have another
+ * target("arch=..."). */
 #if defined(__cplusplus)
 #define TMR_INLINE_ inline
 #elif defined(__clang__)

@@ -46,7 +46,8 @@ static inline int tmr_mpi_is_running_(void) {
     return started && !ended;
 }
 
-/* NULL if it will do. By default MPI aborts the job when a call gets MPI_COMM_NULL. */
+/* Why the communicator cannot be used, or NULL if it can. By default MPI aborts the job when a call
+ * gets MPI_COMM_NULL. */
 static inline const char *tmr_mpi_objection_to_(MPI_Comm communicator) {
     int joins_two_groups = 0;
     if (communicator == MPI_COMM_NULL)

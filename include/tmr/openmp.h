@@ -1,4 +1,5 @@
-/* OpenMP runtimes that do not tell tools about their teams, as GCC's libgomp does not.
+/* Puts OpenMP workers' regions in the right place, under runtimes that do not tell tools about
+ * their teams, such as GCC's libgomp.
  *
  * Write TMR_OMP_PARALLEL(clauses) in place of `#pragma omp parallel clauses`, and the team's
  * regions go under the one that is open here:
@@ -33,7 +34,7 @@ typedef struct tmr_omp_step_ {
     int adopted, done;
 } tmr_omp_step_;
 
-/* The thread that opened the section is there already. */
+/* The thread that opened the section is already in the parent, so it adopts nothing. */
 static inline tmr_omp_step_ tmr_omp_join_(tmr_node *parent) {
     tmr_omp_step_ member = {parent, parent != tmr_here(), 0};
     if (member.adopted)

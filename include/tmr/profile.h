@@ -1,9 +1,8 @@
 /* Profiles: immutable copies of the call trees, taken live or loaded from JSON.
  *
- * Nodes and text belong to their profile and last until it is freed. Any number of threads may
- * read one profile. A NULL profile or node reads as empty, so look-ups can be chained, but it
- * cannot be written.
- */
+ * Nodes and text belong to their profile and last until it is freed. Any number of threads may read
+ * one profile. A NULL profile or node reads as empty, so look-ups can be chained, but a NULL
+ * profile cannot be saved or printed. */
 #ifndef TMR_PROFILE_H
 #define TMR_PROFILE_H
 
@@ -36,7 +35,8 @@ static inline tmr_status tmr_disabled_(tmr_error *error) {
 
 /* ---- Getting one. On failure *profile is NULL. ---- */
 
-/* Flushes the deferred components and copies every thread's tree, while the threads run on. */
+/* Collects the values that have arrived late, such as the GPU's, and copies every thread's tree,
+ * while the threads run on. */
 TMR_API tmr_status tmr_profile_snapshot(tmr_profile **profile)
     TMR_IF_DISABLED(profile ? (*profile = NULL, TMR_UNAVAILABLE) : TMR_INVALID);
 

@@ -30,9 +30,9 @@ typedef struct tmr_sweep {
     const char *label;
     uint32_t blocks, threads; /* to use when there is no search, or no winner */
 
-    /* A launcher, or a CUfunction and its arguments as cuLaunchKernel takes them. A function given
-     * beside a launcher says which of its kernels the limits and features are of; by default, the
-     * first. */
+    /* A launcher, or a CUfunction and its arguments as cuLaunchKernel takes them. If a launcher
+     * starts several kernels, the limits and the log's features are those of the first, unless
+     * `function` names another. */
     tmr_launcher *launch;
     void *context; /* passed to the three functions */
     void *function;
@@ -40,12 +40,13 @@ typedef struct tmr_sweep {
     uint32_t shared_bytes; /* dynamic */
     void *stream;
 
-    /* The space. A list ends with 0, and one of a single number fixes that dimension. With no list,
-     * the powers of two up to the limits are tried. */
+    /* The numbers to try. A list ends with 0, and one of a single number fixes that dimension. With
+     * no list, the powers of two up to the limits are tried. */
     const uint32_t *block_counts, *thread_counts;
 
-    /* Each is searched once. Unless there is a list of block counts, blocks then follow from
-     * threads: enough for a thread for each item. That goes for a default of 0 blocks too. */
+    /* The number of items to work on. Each size gets a search of its own. Unless there is a list of
+     * block counts, each number of threads is tried with just enough blocks to give every item a
+     * thread. If `blocks` is 0, the default is worked out in the same way. */
     uint64_t problem_size;
     int grid_stride; /* the kernel takes any number of blocks, so try fewer too */
 
@@ -66,8 +67,9 @@ typedef struct tmr_launch_shape {
     uint32_t blocks, threads;
 } tmr_launch_shape;
 
-/* Has the effect of exactly one launch, which it does not wait for: with the winner for this label,
- * problem size and device, searched for first if need be. `used` may be NULL.
+/* Has the effect of exactly one launch, which it does not wait for: with the fastest shape for this
+ * label, problem size and device, which the first such call searches for. `used` receives that
+ * shape, and may be NULL.
  *
  * TMR_LAUNCH_FAILED if that launch failed, or if a trial faulted and so ended the CUDA context. A
  * search that cannot be made costs a warning, and the defaults are used. */

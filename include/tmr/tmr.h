@@ -1,10 +1,12 @@
-/* Regions: mark the parts of a program that tmr measures.
+/* Regions: mark the parts of a program that tmr measures. A region is a labelled stretch of a
+ * thread's run, and a lap is one run through it. Regions nest into a tree. Components, such as
+ * wall_clock, do the measuring, and a profile is a copy of the results.
  *
  * There is no init call and nothing to free. Every function may be called from any thread, copies
  * the text it is given, leaves errno alone, and answers a NULL argument with TMR_INVALID (or NULL)
  * unless its contract gives NULL a meaning. None is async-signal-safe. While tmr is off, starts and
- * stops may give TMR_OK unchecked. After finalization, those that would measure, record on a node
- * or change a setting give TMR_FINALIZED, and the others still work.
+ * stops may give TMR_OK without checking anything. After tmr_finalize(), the functions that would
+ * measure, record on a node or change a setting give TMR_FINALIZED, and the others still work.
  *
  * -DTMR_DISABLE compiles every call away, with no library to link.
  * -DTMR_PASSIVE is for libraries that ship instrumented: their regions are skipped until a TMR_*
@@ -49,7 +51,7 @@ extern "C" {
 
 typedef enum tmr_status {
     TMR_OK = 0,
-    TMR_PENDING,     /* the value is deferred: look for it in a profile */
+    TMR_PENDING,     /* the value arrives later: look for it in a profile */
     TMR_ABSENT,      /* the value was not measured */
     TMR_INVALID,     /* an argument is NULL, unknown or out of range */
     TMR_MISMATCH,    /* a stop does not match the innermost start */
@@ -72,10 +74,10 @@ TMR_API const char *tmr_status_text(tmr_status status) TMR_IF_DISABLED("");
 
 /* ---- Bundles ---- */
 
-/* The bundle for a label and a list of components such as "wall_clock, cupti_activity"; NULL
- * components mean the TMR_COMPONENTS setting, which a list replaces whole. Equal arguments give the
- * same bundle. The list is resolved when the bundle starts: a component that is unknown or
- * unavailable then costs one warning, and the others run. */
+/* The bundle for a label and a list of components such as "wall_clock, cupti_activity"; NULL stands
+ * for the list in the setting TMR_COMPONENTS, and any other list is used instead of that one. Equal
+ * arguments give the same bundle. The names are looked up when the bundle starts. If a component is
+ * unknown or unavailable, tmr then warns once, and runs the others. */
 TMR_API tmr_bundle *tmr_bundle_get(const char *label, const char *components)
     TMR_IF_DISABLED((tmr_bundle *)"");
 
@@ -83,23 +85,25 @@ TMR_API tmr_bundle *tmr_bundle_get(const char *label, const char *components)
 TMR_API TMR_HOT_ tmr_status tmr_bundle_start(tmr_bundle *bundle) TMR_IF_DISABLED(TMR_OK);
 
 /* Stops this thread's innermost open region with the bundle's label. Regions still open inside it
- * are closed and flagged; if there is no such region, nothing changes. Both give TMR_MISMATCH. */
+ * are closed and flagged; if there is no such region, nothing changes. Both of these cases give
+ * TMR_MISMATCH. */
 TMR_API TMR_HOT_ tmr_status tmr_bundle_stop(tmr_bundle *bundle) TMR_IF_DISABLED(TMR_OK);
 
 /* Reads what a component measured of the lap that this thread has just stopped, with times in
- * nanoseconds, until its next start, stop or change of adoption. TMR_PENDING for a deferred metric
- * and TMR_ABSENT for one that was not measured; both leave *value alone. */
+ * nanoseconds. That works until the thread's next start, stop, tmr_adopt() or tmr_unadopt(). Gives
+ * TMR_PENDING for a metric that arrives later, as gpu_time does, and TMR_ABSENT for one that was
+ * not measured; both leave *value alone. */
 TMR_API tmr_status tmr_bundle_last(const tmr_bundle *bundle, const char *metric, double *value)
     TMR_IF_DISABLED(TMR_ABSENT);
 
 /* Runs body(arg) as one lap of the bundle. The body runs whatever else fails. If the bundle's GPU
- * counters need several passes it runs once for each, and only the first run is timed. The body
- * must return: for code that may throw, use TMR_PASSES. */
+ * counters cannot all be read at once, the body runs once for each group of them, or pass, and only
+ * the first run is timed. The body must return: for code that may throw, use TMR_PASSES. */
 TMR_API tmr_status tmr_bundle_execute(tmr_bundle *bundle, void (*body)(void *), void *arg)
     TMR_IF_DISABLED(body ? (body(arg), TMR_OK) : TMR_INVALID);
 
-/* The same as a loop: TMR_PASSES(bundle) { ... }. It may be left in any way but longjmp. Mind that
- * `break` and `continue` belong to it, and not to a loop around it. */
+/* The same as a loop: TMR_PASSES(bundle) { ... }. The block may be left in any way except by
+ * longjmp. Mind that `break` and `continue` belong to it, and not to a loop around it. */
 #define TMR_PASSES(bundle) TMR_PASSES_NUMBERED_(bundle, __COUNTER__)
 
 /* ---- Regions by name, with the default components ---- */
@@ -109,14 +113,14 @@ TMR_API TMR_HOT_ tmr_status tmr_push(const char *label) TMR_IF_DISABLED(TMR_OK);
 /* As tmr_bundle_stop(). A NULL label stops the innermost region, whatever its name. */
 TMR_API TMR_HOT_ tmr_status tmr_pop(const char *label) TMR_IF_DISABLED(TMR_OK);
 
-/* A region from here to the end of the block, however it is left (but for longjmp). No goto may
- * jump past it into the block. */
+/* A region from here to the end of the block, however the block is left, except by longjmp. No goto
+ * may jump past it into the block. */
 #define TMR_SCOPE(label) TMR_SCOPE_NUMBERED_(label, __COUNTER__)
 
 /* Records a number of your own on this thread's innermost open region; TMR_MISMATCH if there is
  * none. tmr_count() is for amounts that add up the tree, such as iterations, and tmr_gauge() for
- * those that do not, such as a residual. TMR_INVALID if the name is empty, or taken
- * by a metric with another kind or a unit. */
+ * those that do not, such as a residual. TMR_INVALID if the name is empty, or is already that of a
+ * metric of another kind, or of one that has a unit. */
 TMR_API tmr_status tmr_count(const char *metric, double amount) TMR_IF_DISABLED(TMR_OK);
 TMR_API tmr_status tmr_gauge(const char *metric, double value) TMR_IF_DISABLED(TMR_OK);
 
@@ -140,12 +144,13 @@ TMR_API tmr_status tmr_span_end(tmr_span *span) TMR_IF_DISABLED(TMR_OK);
 /* This thread's innermost open or adopted region; NULL if there is none. */
 TMR_API tmr_node *tmr_here(void) TMR_IF_DISABLED(NULL);
 
-/* Puts this thread's next regions under `parent`, a node of any thread; NULL is the root. Regions
- * that were open before cannot be stopped until the adoption ends. Adoptions nest. */
+/* Begins an adoption: until tmr_unadopt(), this thread's new regions go under `parent`, which
+ * tmr_here() gave on any thread. NULL is the root. Regions that were open before cannot be stopped
+ * until the adoption ends. Adoptions nest. */
 TMR_API tmr_status tmr_adopt(tmr_node *parent) TMR_IF_DISABLED(TMR_OK);
 
 /* Ends the innermost adoption; a thread may end without this. TMR_MISMATCH if there is none, or if
- * regions had to be closed. */
+ * regions inside it were still open; those are closed. */
 TMR_API tmr_status tmr_unadopt(void) TMR_IF_DISABLED(TMR_OK);
 
 /* ---- The run ---- */
@@ -161,9 +166,9 @@ TMR_API tmr_status tmr_metadata(const char *key, const char *text) TMR_IF_DISABL
  * again from now. */
 TMR_API tmr_status tmr_reset(void) TMR_IF_DISABLED(TMR_OK);
 
-/* Writes a snapshot as JSON, to the path as it is, with no % fields. Open regions are timed up to
- * now and flagged. An older file is replaced whole or not at all. If tmr has been off from the
- * start, this gives TMR_OK and writes nothing. */
+/* Writes a snapshot, the profile of the run so far, as JSON. The path is used as it is: fields such
+ * as %p are not filled in. Open regions are timed up to now and flagged. An older file is replaced
+ * whole or not at all. If tmr has been off from the start, this gives TMR_OK and writes nothing. */
 TMR_API tmr_status tmr_write(const char *path) TMR_IF_DISABLED(TMR_OK);
 
 /* Finalizes the components and writes the output, once; nothing is measured afterwards. Optional:

@@ -1,4 +1,5 @@
-/* Callbacks for tool builders. Several tools, and tmr itself, share CUPTI's one subscriber slot.
+/* Callbacks for tool builders. CUPTI takes only one subscriber in a process; through this header,
+ * several tools share it with tmr.
  *
  * The rules of <tmr/tmr.h> hold here too. What a callback is given lasts until it returns, but
  * nodes and kernels' names last for ever. A NULL pointer in an event is something that it lacks.
@@ -109,8 +110,8 @@ typedef struct tmr_completion {
     uint64_t start, end; /* nanoseconds of CLOCK_REALTIME; both 0 if they were not measured */
 } tmr_completion;
 
-/* How often warps were found at one instruction for one reason. The same may come again, with more.
- * A sample does not say which launch it is of. */
+/* How often warps were found at one instruction for one reason. The same instruction and reason may
+ * come again, with a count to be added. A sample does not say which launch it belongs to. */
 typedef struct tmr_gpu_sample {
     size_t size;
     uint32_t module_id;

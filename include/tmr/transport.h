@@ -21,7 +21,7 @@ typedef struct tmr_transport_ {
     int (*receive)(void *context, int rank, void *bytes, int count);
 } tmr_transport_;
 
-/* Collective. A NULL path finalizes. */
+/* Collective. With a NULL path, it also finalizes tmr, and writes where the settings say. */
 TMR_API tmr_status tmr_reduce_(const tmr_transport_ *transport, const char *path)
     TMR_IF_DISABLED(TMR_OK);
 

@@ -1,4 +1,4 @@
-/* Entry points whose names other projects chose, and that they look up in us. */
+/* Entry points that other projects look up in this library, under names that they chose. */
 #ifndef TMR_ADAPTERS_FOREIGN_H
 #define TMR_ADAPTERS_FOREIGN_H
 

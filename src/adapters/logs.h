@@ -1,5 +1,5 @@
-/* The logs that settings ask for, as tools. Each is configured once, when its setting names a file.
- */
+/* The logs that settings ask for, written as tools of <tmr/tool.h>. Each is configured once, when
+ * its setting names a file. */
 #ifndef TMR_ADAPTERS_LOGS_H
 #define TMR_ADAPTERS_LOGS_H
 

@@ -1,5 +1,5 @@
 /* NVTX's payload extension lets a range carry a struct, whose layout the program has registered as
- * a schema. Of all that tmr wants only the range's name, which may be one of the members. */
+ * a schema. From that struct tmr wants only the range's name, which may be one of the members. */
 #ifndef TMR_ADAPTERS_NVTX_PAYLOAD_H
 #define TMR_ADAPTERS_NVTX_PAYLOAD_H
 

@@ -1,4 +1,5 @@
-/* What the command can learn of the GPU. "Why not" texts also say what to do. */
+/* What the command can learn of the GPU. A text that says why something is unavailable also says
+ * what to do. */
 #ifndef TMR_CLI_GPU_FACTS_H
 #define TMR_CLI_GPU_FACTS_H
 

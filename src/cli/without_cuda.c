@@ -1,4 +1,4 @@
-/* What gpu_facts.c is in a build without the CUDA Toolkit. */
+/* Replaces gpu_facts.c in a build without the CUDA Toolkit. */
 #include "cli/cli.h"
 #include "cli/gpu_facts.h"
 #include "gpu/vendors/vendors.h"

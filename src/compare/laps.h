@@ -1,4 +1,5 @@
-/* What the laps of one run a side say about a change. They cannot show how runs differ. */
+/* Judges a change by the scatter of the laps, when there is one old run and one new. Laps cannot
+ * show how whole runs differ. */
 #ifndef TMR_COMPARE_LAPS_H
 #define TMR_COMPARE_LAPS_H
 

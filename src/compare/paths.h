@@ -1,4 +1,4 @@
-/* The trees of several runs, laid over each other by path. */
+/* The trees of several runs, with their nodes matched by path. */
 #ifndef TMR_COMPARE_PATHS_H
 #define TMR_COMPARE_PATHS_H
 

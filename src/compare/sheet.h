@@ -1,4 +1,5 @@
-/* Tables and sentences, for a terminal or in Markdown. Any text may go in: it stays text. */
+/* Tables and sentences, for a terminal or in Markdown. Any text may go in: none is taken for
+ * markup. */
 #ifndef TMR_COMPARE_SHEET_H
 #define TMR_COMPARE_SHEET_H
 

@@ -1,5 +1,5 @@
-/* A comparison in each format. Each is a file_writer for a struct comparison, and leaves out hidden
- * paths, but for the page, which has a search of its own. */
+/* A comparison in each format. Each is a file_writer for a struct comparison, and leaves out the
+ * paths that the user's filters hide. The web page keeps them, since it has a search of its own. */
 #ifndef TMR_COMPARE_WRITERS_H
 #define TMR_COMPARE_WRITERS_H
 

@@ -1,4 +1,4 @@
-/* Has the other GPU components record each call below the code that made it. It measures nothing
+/* Makes the other GPU components record each call below the code that made it. It measures nothing
  * itself: see paths/gpu_caller.h. */
 #include "components/builtin.h"
 #include "gpu/vendors/vendors.h"

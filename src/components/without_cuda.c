@@ -1,4 +1,5 @@
-/* In a build without the CUDA Toolkit, the components that only CUDA can have exist to say so. */
+/* In a build without the CUDA Toolkit, the components that need it are stubs that say why they are
+ * unavailable. */
 #include "components/builtin.h"
 #include "components/gpu_settings.h"
 #include "gpu/vendors/vendors.h"

@@ -1,6 +1,6 @@
-/* A copy claims a path before it writes there. The first copy in load order keeps the claims of
- * all, and the others find it by a note. They may be of other releases, so claim_function cannot
- * change. */
+/* Each copy of libtmr in a process claims a path before it writes there. The first copy in load
+ * order keeps the claims of all, and the others find it by an ELF note (support/notes.h). They may
+ * be of other releases, so claim_function cannot change. */
 #include "core/copies.h"
 
 #include "support/compiler.h"

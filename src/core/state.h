@@ -1,4 +1,5 @@
-/* The state of the process: one phase, which events move along a table, and what exit has to do. */
+/* The state of the process: the phase that it is in, which events change as a table says, and what
+ * is left to do at exit. */
 #ifndef TMR_CORE_STATE_H
 #define TMR_CORE_STATE_H
 

@@ -1,4 +1,4 @@
-/* A short label that shows certain places of the whole one. */
+/* Shortens a label to excerpts around chosen places in it. */
 #ifndef TMR_FORMATS_EXCERPTS_H
 #define TMR_FORMATS_EXCERPTS_H
 

@@ -1,4 +1,4 @@
-/* Numbers for people. */
+/* Numbers as people read them, scaled and with their units. */
 #ifndef TMR_FORMATS_QUANTITY_H
 #define TMR_FORMATS_QUANTITY_H
 

@@ -1,5 +1,5 @@
-/* What a generic kernel or function does is mostly said by one name among its template arguments.
- */
+/* Finds the one name among a generic kernel's or function's template arguments that best says what
+ * it does. */
 #ifndef TMR_FORMATS_TELLING_NAME_H
 #define TMR_FORMATS_TELLING_NAME_H
 

@@ -1,8 +1,8 @@
-/* Finds the launch behind the record of a conditional node's body.
+/* Finds the graph launch that a record belongs to, for work inside an if, while or switch node.
  *
  * Such a record has no correlation id, only its executable graph and its time. The launches of one
  * executable run one after the other, so it belongs to the last that had begun by then. Successive
- * launches whose work goes to the same place need not be told apart, and make one series. */
+ * launches whose work goes to the same place need not be told apart, and are kept as one series. */
 #ifndef TMR_GPU_BODIES_H
 #define TMR_GPU_BODIES_H
 

@@ -1,4 +1,5 @@
-/* Those who hear of traced work. There may be any number, and the tracer knows none of them.
+/* Consumers are told of each traced launch, and later of its records. There may be any number, and
+ * the tracer knows none of them.
  *
  * A launch is a call that gave the GPU work. It carries a few scratch bytes for each consumer, from
  * the launching thread to wherever its records arrive. */

@@ -1,4 +1,4 @@
-/* Those who hear of the program's calls as they are made. There may be any number. */
+/* Listeners are told of the program's GPU calls as they are made. There may be any number. */
 #ifndef TMR_GPU_LISTENERS_H
 #define TMR_GPU_LISTENERS_H
 

@@ -1,4 +1,4 @@
-/* Adoptions: work handed to other threads. */
+/* Adoption: a thread puts its regions below a node of the thread that handed it the work. */
 #include "core/diagnostics.h"
 #include "measure/nodes.h"
 #include "measure/stack.h"

@@ -1,5 +1,6 @@
-/* What an open lap's inclusive metrics have measured during mutes. It is taken off the lap's values
- * as they are recorded. wall_clock needs none of this, since a mute is tool time. */
+/* What an open lap's inclusive metrics have measured while the thread was muted (tmr_mute). It is
+ * taken off the lap's values as they are recorded. wall_clock needs none of this, since a mute is
+ * tool time. */
 #ifndef TMR_MEASURE_DEDUCTIONS_H
 #define TMR_MEASURE_DEDUCTIONS_H
 

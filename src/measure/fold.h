@@ -1,6 +1,6 @@
 /* TMR_FOLD: regions whose labels differ only in their numbers are laps of one node.
  *
- * The quick ways of regions.c know nothing of it. No node has a label that would be folded, so they
+ * The fast paths in regions.c know nothing of it. No node has a label that would be folded, so they
  * find none, and pass the call on to stack.c. */
 #ifndef TMR_MEASURE_FOLD_H
 #define TMR_MEASURE_FOLD_H

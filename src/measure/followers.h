@@ -1,4 +1,5 @@
-/* Telling those who follow threads of each change of the innermost region. */
+/* Calls the functions given to tmr_follow_threads() at each change of a thread's innermost
+ * region. */
 #ifndef TMR_MEASURE_FOLLOWERS_H
 #define TMR_MEASURE_FOLLOWERS_H
 

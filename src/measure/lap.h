@@ -1,4 +1,5 @@
-/* One lap's beginning and end, which the quick and the slow ways share. */
+/* One lap's beginning and end, which the fast paths (regions.c) and the slow one (stack.c)
+ * share. */
 #ifndef TMR_MEASURE_LAP_H
 #define TMR_MEASURE_LAP_H
 

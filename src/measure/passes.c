@@ -1,4 +1,5 @@
-/* Code that can be run again: one measured lap, and muted runs for the components that ask. */
+/* Runs code again for components that must see the same work several times. The first run is the
+ * measured lap, and the others are left out of the profile. */
 #include "core/diagnostics.h"
 #include "measure/lap.h"
 #include "measure/stack.h"

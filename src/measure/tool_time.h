@@ -1,5 +1,5 @@
-/* Several threads may report waits as one thread's tool time. An instant that they share counts
- * once. */
+/* Tool time is time that tmr made a thread wait. Several threads may report waits for one thread,
+ * and where those overlap, the overlap counts once. */
 #ifndef TMR_MEASURE_TOOL_TIME_H
 #define TMR_MEASURE_TOOL_TIME_H
 

@@ -3,14 +3,14 @@
  *
  * Glossary
  *   region     a labelled stretch of a thread's run
- *   lap        one pass through a region, from its start to its stop
+ *   lap        one run through a region, from its start to its stop
  *   bundle     a label and a selection
  *   selection  a list of components as it was written (core/plan.h)
  *   plan       the hooks that a selection comes to, in the order in which they are called
  *   node       one call path in one thread's tree, with its values (storage/tree.h)
  *   coverage   which components have measured a node's laps
  *   frame      an entry of a thread's stack: an open lap, or a barrier
- *   barrier    a frame that stops do not cross
+ *   barrier    a frame that keeps stops from closing the regions below it
  *   adoption   a stretch in which a thread's regions go below a node of another thread
  *   mute       a stretch of a thread's run that the profile leaves out
  *   skip       a start that got no frame, because tmr was off or the region was too deep

@@ -1,4 +1,5 @@
-/* A call's arguments by their places, whichever language made it. Needs a library that is known. */
+/* A call's arguments by position, whether C or Fortran made it. Needs an MPI library whose binary
+ * interface is known (library.h). */
 #ifndef TMR_MPI_ARGUMENTS_H
 #define TMR_MPI_ARGUMENTS_H
 

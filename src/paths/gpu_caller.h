@@ -1,4 +1,4 @@
-/* The node of the code that is making a GPU call. */
+/* Finds the node of the function and line that is making a GPU call. */
 #ifndef TMR_PATHS_GPU_CALLER_H
 #define TMR_PATHS_GPU_CALLER_H
 

@@ -1,8 +1,9 @@
 /* Which forward code a part of PyTorch's backward pass is for.
  *
- * Each thread numbers the nodes that it adds to the autograd graph. The place of each is noted
- * going forward, and going backward the running node gives its number. Both come from private
- * functions, which are called only in the versions that they were tried in. */
+ * Each thread numbers the nodes that it adds to the autograd graph. In the forward pass, tmr notes
+ * the call path for each number. In the backward pass, the running node's number leads back to that
+ * path. The numbers come from private functions of PyTorch, which are called only in versions known
+ * to have them. */
 #ifndef TMR_PATHS_PYTORCH_H
 #define TMR_PATHS_PYTORCH_H
 

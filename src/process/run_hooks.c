@@ -1,4 +1,4 @@
-/* This copy of libtmr's hooks for `tmr run`, and the note that leads to them. */
+/* This copy of libtmr's hooks for `tmr run`, and the ELF note by which it finds them. */
 #include "adapters/nvtx.h"
 #include "components/cpu_sampling/helpers.h"
 #include "components/cpu_sampling/interrupts.h"

@@ -1,5 +1,5 @@
-/* Merges the profiles of several processes, in memory that follows the merged tree. The result has
- * no trees of single threads, and can be merged again. */
+/* Merges the profiles of several processes, in memory that grows only with the merged tree. The
+ * result has no trees of single threads, and can be merged again. */
 #ifndef TMR_PROFILE_PROCESSES_H
 #define TMR_PROFILE_PROCESSES_H
 

@@ -1,4 +1,4 @@
-/* What a node holds: its laps, its notes, and a cell for each metric.
+/* What a node holds: its laps, its flags and attributes, and a cell of values for each metric.
  *
  * The tree's own thread writes "own" cells with no lock, between node_begin_write() and
  * node_end_write(). Other threads write "shared" ones, under the tree's lock. node_copy.h reads

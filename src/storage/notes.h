@@ -1,4 +1,4 @@
-/* A node's flags and attributes, with the one rule for combining them. */
+/* Notes are a node's flags and attributes, with the one rule for combining them. */
 #ifndef TMR_STORAGE_NOTES_H
 #define TMR_STORAGE_NOTES_H
 

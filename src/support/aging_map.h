@@ -1,4 +1,5 @@
-/* A map whose items leave when nobody can say that they are done with. Not thread-safe.
+/* A map that drops old items by itself, for when nobody can tell that an item is no longer needed.
+ * Not thread-safe.
  *
  * Items live in two generations. When the young one is full the old one goes, all but the items
  * that are still wanted. Each item begins with its uint64_t key.

@@ -1,5 +1,5 @@
-/* Keeps tmr's work invisible to the thread that it borrows. Each guard lasts to the end of its
- * block. */
+/* Keeps tmr's work invisible to the program's thread on which it runs. Each guard lasts to the end
+ * of its block. */
 #ifndef TMR_SUPPORT_GUARD_H
 #define TMR_SUPPORT_GUARD_H
 

@@ -1,5 +1,5 @@
 /* Debug builds check what must always hold. No other build may abort its host program, so the
- * checks are asked for by name, and not left on for want of NDEBUG. */
+ * checks need TMR_CHECK_INVARIANTS, and are not on merely because NDEBUG is undefined. */
 #ifndef TMR_SUPPORT_INVARIANT_H
 #define TMR_SUPPORT_INVARIANT_H
 

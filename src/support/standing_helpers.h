@@ -1,5 +1,5 @@
-/* A helper that stays would keep the process alive when the program's own threads have all ended.
- * So each counts itself, and leaves once the helpers are alone. */
+/* A helper thread of tmr's that never ends would keep the process alive when the program's own
+ * threads have all ended. So each counts itself, and leaves once the helpers are alone. */
 #ifndef TMR_SUPPORT_STANDING_HELPERS_H
 #define TMR_SUPPORT_STANDING_HELPERS_H
 

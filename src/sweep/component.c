@@ -1,4 +1,5 @@
-/* Sweeps the program's own launches: once for each kernel and shape, as its first launch enters. */
+/* Sweeps the program's own launches: once for each kernel and shape, before the driver gets its
+ * first launch. */
 #include "sweep/component.h"
 
 #include "formats/label.h"

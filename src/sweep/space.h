@@ -1,4 +1,4 @@
-/* The configurations of a sweep, and what became of each. */
+/* The shapes (numbers of blocks and threads) that a sweep tries, and what became of each. */
 #ifndef TMR_SWEEP_SPACE_H
 #define TMR_SWEEP_SPACE_H
 

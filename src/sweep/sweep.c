@@ -1,4 +1,4 @@
-/* The call: one launch, with the winner of a search that is made once. */
+/* tmr_sweep_launch(): one launch, with the winner of a search that is made once. */
 #include "core/diagnostics.h"
 #include "measure/stack.h"
 #include "support/guard.h"

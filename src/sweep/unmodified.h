@@ -1,4 +1,5 @@
-/* The search for a launch of the program's own, for whose kernel nobody has vouched. */
+/* Searches for a better shape for a launch of an unmodified program. Nobody has promised that its
+ * kernel works with other shapes, so that is tested too. */
 #ifndef TMR_SWEEP_UNMODIFIED_H
 #define TMR_SWEEP_UNMODIFIED_H
 

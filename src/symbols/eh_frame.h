@@ -1,5 +1,6 @@
-/* Finds the program that describes a function's frame, in the .eh_frame of a loaded file. The
- * format is in the Linux Standard Base, under "Exception Frames". Safe in a signal's handler. */
+/* Finds the DWARF instructions that describe a function's frame, in the .eh_frame of a loaded file.
+ * The format is in the Linux Standard Base, under "Exception Frames". Safe in a signal's
+ * handler. */
 #ifndef TMR_SYMBOLS_EH_FRAME_H
 #define TMR_SYMBOLS_EH_FRAME_H
 

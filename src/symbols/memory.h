@@ -1,5 +1,6 @@
 /* Reading memory that may not be there. A stack can hold anything, and another thread may unmap
- * what it points to, so as a rule the kernel copies. Safe in a signal's handler, but for errno. */
+ * what it points to, so as a rule the kernel copies. Safe in a signal's handler, though it may
+ * change errno. */
 #ifndef TMR_SYMBOLS_MEMORY_H
 #define TMR_SYMBOLS_MEMORY_H
 

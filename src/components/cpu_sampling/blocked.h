@@ -1,5 +1,5 @@
-/* Samples of threads that are off the CPU. They are read from outside, with no signal. All of this
- * is for the watcher. */
+/* Samples of threads that are off the CPU. They are read from outside, with no signal. Only the
+ * thread of watcher.h calls these. */
 #ifndef TMR_COMPONENTS_CPU_SAMPLING_BLOCKED_H
 #define TMR_COMPONENTS_CPU_SAMPLING_BLOCKED_H
 

@@ -1,7 +1,8 @@
 /* Samples of all threads' stacks, as functions below their regions.
  *
- * A running thread samples itself (interrupts.h), and the watcher samples those that wait. Naming
- * can take long, so a second thread does that (scribe.h). */
+ * A running thread samples itself (interrupts.h), and a helper thread samples those that wait
+ * (watcher.h). Finding the functions' names can take long, so a second helper does that
+ * (scribe.h). */
 #include "components/builtin.h"
 #include "components/cpu_sampling/helpers.h"
 #include "components/cpu_sampling/interrupts.h"

@@ -1,4 +1,5 @@
-/* The two threads that sampling runs beside the program: the watcher, and one for the scribe. */
+/* The two threads that sampling runs beside the program: one samples the threads that wait
+ * (watcher.h), and one names and records samples (scribe.h). */
 #ifndef TMR_COMPONENTS_CPU_SAMPLING_HELPERS_H
 #define TMR_COMPONENTS_CPU_SAMPLING_HELPERS_H
 

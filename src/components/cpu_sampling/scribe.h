@@ -1,4 +1,5 @@
-/* Names samples and records them in the tree. All but the first need LOCK_SAMPLES. */
+/* Names samples and records them in the tree. All functions here but the first need
+ * LOCK_SAMPLES. */
 #ifndef TMR_COMPONENTS_CPU_SAMPLING_SCRIBE_H
 #define TMR_COMPONENTS_CPU_SAMPLING_SCRIBE_H
 

@@ -1,9 +1,9 @@
 /* Scales up what was timed in windows (gpu/windows.h) to stand for all launches. Thread-safe.
  *
- * Launches that are alike make a site: those of one kernel in one region, or a region's copies of
- * one kind and about one size. Each untimed launch is taken to be like the mean of its site's timed
- * ones, in its own work and in the gap after it. What was timed is recorded as usual, and this file
- * adds the rest. */
+ * A site is a group of launches that are alike: those of one kernel in one region, or a region's
+ * copies of one kind and about one size. Each untimed launch is taken to be like the mean of its
+ * site's timed ones, in its own work and in the gap after it. What was timed is recorded as usual,
+ * and this file adds the rest. */
 #ifndef TMR_COMPONENTS_CUPTI_ACTIVITY_ESTIMATES_H
 #define TMR_COMPONENTS_CUPTI_ACTIVITY_ESTIMATES_H
 

@@ -1,4 +1,5 @@
-/* An array of a thread's stays, and how to make it shorter. */
+/* A thread's stays, and how to make their array shorter. A stay is the stretch between two changes
+ * of the thread's innermost region. */
 #ifndef TMR_COMPONENTS_CUPTI_ACTIVITY_STAYS_H
 #define TMR_COMPONENTS_CUPTI_ACTIVITY_STAYS_H
 

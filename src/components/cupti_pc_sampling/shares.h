@@ -1,6 +1,6 @@
-/* Which nodes a function's samples belong to. A sample does not say which launch it is of, so the
- * nodes of the kernels in which the function can run share them by their GPU time. Not thread-safe.
- */
+/* Which nodes a function's samples belong to. A sample does not say which launch it belongs to, so
+ * the nodes of the kernels in which the function can run share them by their GPU time. Not
+ * thread-safe. */
 #ifndef TMR_COMPONENTS_CUPTI_PC_SAMPLING_SHARES_H
 #define TMR_COMPONENTS_CUPTI_PC_SAMPLING_SHARES_H
 

@@ -1,8 +1,9 @@
 /* A context's range profiler, and the ranges that it has made since its data was last cleared.
  *
- * Each target's work goes into a slot. If the set needs several passes, a lead's laps go round a
- * cycle: each lap takes one pass that the cycle lacks, and when it has them all, its slots hold one
- * lap's values.
+ * The work of each node that gets counters (a target, see targets.h) is counted in a slot
+ * (slots.h). If the counters need to see the work several times, each lap of the lead region
+ * provides one of those passes. A cycle is a full set of passes: once it is complete, its slots
+ * hold one lap's values.
  *
  * After any error, call batch_abandon() before all else.
  */

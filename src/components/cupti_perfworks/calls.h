@@ -1,7 +1,8 @@
-/* Puts each of the program's CUDA calls into the right range.
+/* Puts each of the program's CUDA calls into the right range, which is CUPTI's word for a stretch
+ * of GPU work that is counted as one.
  *
- * Ranges stay flat. One opens when a target first gives the GPU work, and closes when it ends or
- * another one's work comes, so a region that launches nothing costs no CUPTI call. */
+ * Ranges never nest. One opens when a target (targets.h) first gives the GPU work, and closes when
+ * it ends or another one's work comes, so a region that launches nothing costs no CUPTI call. */
 #ifndef TMR_COMPONENTS_CUPTI_PERFWORKS_CALLS_H
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_CALLS_H
 

@@ -1,4 +1,5 @@
-/* One target's work in a batch, and its way into the tree. */
+/* A slot holds the counts of one target's work (targets.h) in a batch (batch.h), until they are
+ * recorded in the tree. */
 #ifndef TMR_COMPONENTS_CUPTI_PERFWORKS_SLOTS_H
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_SLOTS_H
 

@@ -1,6 +1,7 @@
-/* The nodes that get counters: regions that have the component, and kernels below them.
+/* Targets are the nodes that get counters: regions that have the component, and kernels below them.
  *
- * A lead is a region whose laps serve as the passes for itself and for all inside it. */
+ * Counters may need to see the same work several times, and each time is a pass. A lead is a region
+ * whose successive laps provide those passes, for itself and for all targets inside it. */
 #ifndef TMR_COMPONENTS_CUPTI_PERFWORKS_TARGETS_H
 #define TMR_COMPONENTS_CUPTI_PERFWORKS_TARGETS_H
 

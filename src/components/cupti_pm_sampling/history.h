@@ -1,5 +1,5 @@
-/* One device's latest samples, and how they are split over the spans of its work. Not thread-safe.
- */
+/* One device's latest samples, and how they are split over the kernels and copies that ran
+ * meanwhile. Not thread-safe. */
 #ifndef TMR_COMPONENTS_CUPTI_PM_SAMPLING_HISTORY_H
 #define TMR_COMPONENTS_CUPTI_PM_SAMPLING_HISTORY_H
 

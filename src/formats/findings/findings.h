@@ -1,4 +1,4 @@
-/* What a profile says that its reader should do. rules.c has the rules. */
+/* Findings: the problems that a profile shows, each with advice. rules.c has the rules. */
 #ifndef TMR_FORMATS_FINDINGS_FINDINGS_H
 #define TMR_FORMATS_FINDINGS_FINDINGS_H
 

@@ -1,4 +1,5 @@
-/* The rules, each of which weighs a node and tells of it. docs/report.md lists their limits.
+/* The rules for findings. Each has a function that gives the time at stake in a node, and one that
+ * puts the finding into words. docs/report.md lists their thresholds.
  *
  * A fact that is missing or in doubt is NaN, and no comparison with NaN holds. So conditions are
  * written to be true only where the problem is. */

@@ -1,6 +1,5 @@
-/* JSON read piece by piece, in memory that does not follow the input's size. This file steps
- * through the objects and arrays that its caller enters. jansson parses every key and every other
- * value. */
+/* JSON read piece by piece, in memory that does not grow with the input. This file steps through
+ * the objects and arrays that its caller enters. jansson parses every key and every other value. */
 #ifndef TMR_FORMATS_READER_JSON_INPUT_H
 #define TMR_FORMATS_READER_JSON_INPUT_H
 

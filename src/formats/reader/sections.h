@@ -1,4 +1,5 @@
-/* Reads the parts of the file around its merged tree. Each takes the value that is due. */
+/* Reads the parts of the file around its merged tree. Each function reads the input's next
+ * value. */
 #ifndef TMR_FORMATS_READER_SECTIONS_H
 #define TMR_FORMATS_READER_SECTIONS_H
 
