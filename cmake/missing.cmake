@@ -16,7 +16,7 @@ function(tmr_stop_if_lacking)
 endfunction()
 
 # pip brings CMake to machines that have no compiler, and CMake's own message names no package.
-if(SKBUILD AND NOT CMAKE_C_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE)
+if(SKBUILD AND NOT PROJECT_NAME AND NOT CMAKE_C_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE)
   separate_arguments(tmr_compiler_words UNIX_COMMAND "$ENV{CC}")
   list(POP_FRONT tmr_compiler_words tmr_named_compiler)
   find_program(tmr_some_compiler NAMES ${tmr_named_compiler} cc gcc clang NO_CACHE)

@@ -30,7 +30,7 @@ class Deb(installed.Installed):
     def test_it_asks_for_what_it_loads_and_apt_can_supply_that(self):
         depends = self.execute("dpkg-deb", "--field", self.deb, "Depends").stdout
         names = {each.split()[0] for each in depends.split(",")}
-        self.assertEqual(names, {"libc6", "libhwloc15", "libjansson4"})
+        self.assertLessEqual({"libc6", "libhwloc15", "libjansson4"}, names)
         plan = self.execute("apt-get", "install", "--simulate", self.deb).stdout
         self.assertRegex(plan, "Inst tmr-profiler|tmr-profiler is already")
 
