@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 /* From the launcher's folder: the packages of a prefix, or those of `pip install --target`. The
@@ -18,10 +19,13 @@
 #define COMMAND_PATTERN                                                                            \
     "/../{lib{,64}/python3*/*-packages/,}tmr_profiler-" TMR_VERSION ".dist-info/../tmr/bin/tmr"
 
-static bool find_command(const char *folder, char command[PATH_MAX]) {
+static bool find_command(const char *launcher, char command[PATH_MAX]) {
+    const char *slash = launcher ? strrchr(launcher, '/') : NULL;
+    if (!slash || slash - launcher >= PATH_MAX)
+        return false;
     char pattern[PATH_MAX + PATH_MAX + sizeof COMMAND_PATTERN];
     char *end = pattern;
-    for (const char *letter = folder; *letter; letter++) {
+    for (const char *letter = launcher; letter < slash; letter++) {
         if (strchr("\\*?[{},", *letter))
             *end++ = '\\';
         *end++ = *letter;
@@ -35,18 +39,19 @@ static bool find_command(const char *folder, char command[PATH_MAX]) {
 }
 
 int main(int count, char **arguments) {
-    char folder[PATH_MAX];
+    char own_file[PATH_MAX];
     char command[PATH_MAX];
-    if (count < 1 || !realpath("/proc/self/exe", folder)) {
+    if (count < 1 || !realpath("/proc/self/exe", own_file)) {
         perror("tmr: error: cannot find the tmr command's own file");
         return 2;
     }
-    *strrchr(folder, '/') = '\0';
-    if (!find_command(folder, command)) {
+    /* uv can fill an environment with links into its cache, where the layout is another. */
+    const char *as_called = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    if (!find_command(own_file, command) && !find_command(as_called, command)) {
         (void)fprintf(stderr,
                       "tmr: error: tmr-profiler " TMR_VERSION " is not among the Python packages "
                       "that go with %s; install it again, or link to its tmr instead of copying\n",
-                      folder);
+                      own_file);
         return 2;
     }
     arguments[0] = command;

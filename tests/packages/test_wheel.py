@@ -111,6 +111,11 @@ class Wheel(installed.Installed):
             self.execute(link, "run", "-o", folder / "out.json", "true")
             self.assertEqual(self.read(folder / "out.json")["tree"][0]["name"], "true")
 
+    def test_the_command_may_be_a_link_into_an_installers_cache(self):
+        link = self.command.with_name("tmr-from-cache")
+        link.symlink_to(shutil.copy(self.command, self.folder))
+        self.assertIn(installed.VERSION, self.execute(link, "--version").stdout)
+
     def test_a_copy_of_the_command_says_why_it_cannot_work(self):
         (self.folder / "bin").mkdir()
         shutil.copy(self.command, self.folder / "bin")
