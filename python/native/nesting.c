@@ -25,6 +25,10 @@ static PyObject *current_frame(void) {
 /* 1 or 0, or -1 with an exception. */
 static int ask(PyObject *hook, PyObject *first, void *second) {
     PyObject *answer = PyObject_CallFunctionObjArgs(hook, first, second, NULL);
+    if (!answer && !Py_IsInitialized()) { /* at shutdown, the hook's module may be gone */
+        PyErr_Clear();
+        return 1;
+    }
     int truth = answer ? answer == Py_True : -1;
     Py_XDECREF(answer);
     return truth;

@@ -38,12 +38,9 @@ class _Steps(Generator[Any, Any, Any]):
         self._span = _nesting.innermost_span_of(sys._getframe(1))
 
     def _step(self, method: Function, *arguments: Any) -> Any:
-        adopted = self._span is not None and _native.adopt(self._span.handle)
-        try:
+        if self._span is None:  # contextlib has made the generator a context manager
             return method(*arguments)
-        finally:
-            if adopted:
-                _native.unadopt()
+        return _nesting.call_below(self._span, method, *arguments)
 
     def send(self, value: Any) -> Any:
         return self._step(self._inner.send, value)

@@ -10,8 +10,10 @@ and goes below that by tmr_adopt(). At other times native/nesting.c needs none o
 
 import sys
 import threading
+from collections.abc import Callable
 from contextvars import ContextVar
 from types import FrameType
+from typing import Any
 
 from . import _blocks, _native
 
@@ -27,11 +29,15 @@ class Span:
         self.outer_in_task: Span | None = None
 
 
+# A region that began while some span was open, its frame, the span that it is in, and
+# whether it has adopted that. The region is None for a call_below().
+_Lap = tuple[_native.Region | None, FrameType | None, Span | None, bool]
+_NO_LAP: _Lap = (None, None, None, False)
+
+
 class _Thread(threading.local):
     def __init__(self) -> None:
-        # Open regions that began while a span was open: each one's frame, its task's span,
-        # and whether it adopted a span.
-        self.laps: list[tuple[_native.Region, FrameType | None, Span | None, bool]] = []
+        self.laps: list[_Lap] = []
 
 
 _thread = _Thread()
@@ -46,6 +52,14 @@ _task_span: ContextVar[Span | None] = ContextVar("tmr_span", default=None)
 def innermost_span_of(frame: FrameType) -> Span | None:
     spans = _spans_by_frame.get(id(frame))
     return spans[-1] if spans else None
+
+
+def call_below(span: Span, function: Callable[..., Any], *arguments: Any) -> Any:
+    _push_lap(None, sys._getframe(), span)
+    try:
+        return function(*arguments)
+    finally:
+        _pop_lap()
 
 
 def begin_spans_again() -> None:
@@ -74,22 +88,44 @@ def _open_task_span() -> Span | None:
     return span
 
 
-def _adopt_span(frame: FrameType | None) -> bool:
-    """Adopts the span that the frame runs in, unless a region has begun inside that."""
-    laps = _thread.laps
-    _, lap_frame, lap_task_span, _ = laps[-1] if laps else (None, None, None, False)
+def _span_around(frame: FrameType | None) -> Span | None:
+    _, lap_frame, lap_span, _ = _thread.laps[-1] if _thread.laps else _NO_LAP
     while frame and frame is not lap_frame:
         if spans := _spans_by_frame.get(id(frame)):
-            return _native.adopt(spans[-1].handle)
+            return spans[-1]
         frame = frame.f_back
-    span = _open_task_span()
-    return span is not None and span is not lap_task_span and _native.adopt(span.handle)
+    return lap_span or _open_task_span()
+
+
+def _adopt(span: Span | None) -> bool:
+    """Does nothing if the thread is below the span already."""
+    laps = _thread.laps
+    if span is None or (laps and laps[-1][2] is span):
+        return False
+    return _native.adopt(span.handle)
+
+
+def _adopt_span(frame: FrameType | None) -> bool:
+    return _adopt(_span_around(frame))
+
+
+def _push_lap(
+    region: _native.Region | None, frame: FrameType | None, span: Span | None
+) -> None:
+    _thread.laps.append((region, frame, span, _adopt(span)))
+    _native.track(1)
+
+
+def _pop_lap() -> None:
+    _, _, _, adopted = _thread.laps.pop()
+    if adopted:
+        _native.unadopt()
+    _native.track(-1)
 
 
 def _enter_lap(frame: FrameType | None, region: _native.Region) -> bool:
     if _spans_by_frame or _thread.laps:
-        _thread.laps.append((region, frame, _open_task_span(), _adopt_span(frame)))
-        _native.track(1)
+        _push_lap(region, frame, _span_around(frame))
     return True
 
 
@@ -163,9 +199,7 @@ def _leave(frame: FrameType | None, region: _native.Region) -> None:
         _end_span(span)
     elif is_lap:
         _native.stop(region)
-        if laps.pop()[3]:
-            _native.unadopt()
-        _native.track(-1)
+        _pop_lap()
     elif span := _find_handed_over_span(region):
         _end_span(span)
     else:
