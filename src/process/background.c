@@ -5,6 +5,7 @@
 #include "core/state.h"
 #include "output/output.h"
 #include "process/whole_run.h"
+#include "support/all_signals.h"
 #include "support/clock.h"
 #include "support/helper_thread.h"
 #include "support/late_thread.h"
@@ -117,11 +118,14 @@ static int start_standing(void) {
 
 /* Gives 0 or an errno value. */
 static int start_late(bool process_is_ending) {
-    if (!move(ABSENT, STARTING))
-        return 0;
-    int cause = late_thread_start(run, process_is_ending);
+    sigset_t all; /* a handler that interrupted the start would wait for the thread in vain */
+    sigset_t mask;
+    fill_with_blockable_signals(&all);
+    (void)pthread_sigmask(SIG_SETMASK, &all, &mask);
+    int cause = move(ABSENT, STARTING) ? late_thread_start(run, process_is_ending) : 0;
     if (cause)
         presence = ABSENT;
+    (void)pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return cause;
 }
 

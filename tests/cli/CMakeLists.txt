@@ -25,6 +25,8 @@ if(TMR_NVTX_INCLUDE_DIR)
   target_link_libraries(steps PRIVATE ${CMAKE_DL_LIBS})
   add_executable(first_release first_release.c)
   add_library(slow_storage MODULE slow_storage.c)
+  add_library(signal_in_exit MODULE signal_in_exit.c)
+  target_link_libraries(signal_in_exit PRIVATE ${CMAKE_DL_LIBS})
   add_library(other_malloc MODULE other_malloc.c)
 endif()
 

@@ -59,6 +59,13 @@ class Ending(HostTest):
         self.run_program(HABITS, "end", "_exit", **SLOW)
         self.take_profile()
 
+    def test_a_signal_may_interrupt_an_immediate_exit(self):
+        preload = {"LD_PRELOAD": str(PROGRAMS / "libsignal_in_exit.so")}
+        self.run_program(
+            HABITS, "end", "_exit", status=-signal.SIGTERM, timeout=30, **preload
+        )
+        self.take_profile()
+
     def test_a_terminated_program_does_not_run_on_during_a_slow_write(self):
         self.terminate(HABITS, "sleep", **SLOW)
         self.take_profile()
