@@ -35,7 +35,8 @@ bool text_from(PyObject *object, const char *what, struct text *text);
 struct region {
     PyObject head;
     struct text label;
-    tmr_bundle *bundle; /* NULL for the default components, since bundles are never freed */
+    PyObject *components; /* as given, or NULL for the default ones */
+    tmr_bundle *bundle;   /* only with components, since bundles are never freed */
 };
 
 extern PyMethodDef region_functions[];

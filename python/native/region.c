@@ -19,6 +19,7 @@ static bool choose_components(struct region *region, PyObject *components) {
     if (!text_from(components, "components, such as \"wall_clock, memory\",", &list))
         return false;
     region->bundle = tmr_bundle_get(region->label.bytes, list.bytes);
+    region->components = Py_NewRef(components);
     Py_DECREF(list.owner);
     return region->bundle || PyErr_NoMemory();
 }
@@ -29,7 +30,7 @@ static PyObject *new_region(PyObject *label, PyObject *components) {
     struct region *region = PyObject_New(struct region, region_type);
     if (!region)
         return NULL;
-    region->label.owner = NULL;
+    region->label.owner = region->components = NULL;
     region->bundle = NULL;
     if (text_from(label, "a region's label", &region->label) &&
         (components == Py_None || choose_components(region, components)))
@@ -61,6 +62,7 @@ static PyObject *region_from_arguments(PyObject *module, PyObject *const *argume
 
 static void deallocate(struct region *region) {
     Py_XDECREF(region->label.owner);
+    Py_XDECREF(region->components);
     PyObject_Free(region);
     Py_DECREF(region_type);
 }
@@ -87,7 +89,21 @@ static PyObject *decorate(PyObject *region, PyObject *arguments, PyObject *keywo
     return timed;
 }
 
-static PyMethodDef methods[] = {{"__enter__", AS_METHOD(enter), METH_NOARGS},
+/* So that an object which keeps a region can be copied, or sent to a worker. */
+static PyObject *pickle(struct region *region, PyObject *unused) {
+    PyObject *module = PyImport_ImportModule("tmr");
+    PyObject *function = module ? PyObject_GetAttrString(module, "region") : NULL;
+    Py_XDECREF(module);
+    if (!function)
+        return NULL;
+    const char *label = region->label.bytes;
+    return Py_BuildValue("N(NO)", function,
+                         PyUnicode_DecodeUTF8(label, (Py_ssize_t)strlen(label), "surrogateescape"),
+                         region->components ? region->components : Py_None);
+}
+
+static PyMethodDef methods[] = {{"__reduce__", AS_METHOD(pickle), METH_NOARGS},
+                                {"__enter__", AS_METHOD(enter), METH_NOARGS},
                                 {"__exit__", AS_METHOD(leave), METH_FASTCALL},
                                 {NULL}};
 

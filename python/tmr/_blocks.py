@@ -1,6 +1,7 @@
 """Tells from the bytecode whether a `with` block holds a yield or an await."""
 
 import dis
+from itertools import pairwise
 from types import CodeType, FrameType
 
 # CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR, without the time to import inspect.
@@ -76,7 +77,7 @@ def _blocks_by_jumps(
 ) -> dict[int, bool]:
     """In Python 3.10, a block reaches from SETUP_WITH to that instruction's target."""
     blocks = {}
-    for before, step in zip(steps, steps[1:]):
+    for before, step in pairwise(steps):
         if step.opname == "SETUP_WITH":
             start = before.offset if before.opname == "EXTENDED_ARG" else step.offset
             blocks[start] = any(start < at < step.argval for at in suspensions)
@@ -93,7 +94,7 @@ def _blocks_by_handlers(
             offset = handlers[offset]
             around_suspensions.add(offset)
 
-    pairs = list(zip(steps, steps[1:]))
+    pairs = list(pairwise(steps))
     unseen = {one.offset for one, two in pairs if two.opname == "WITH_EXCEPT_START"}
     blocks = {}
     for step, following in pairs:

@@ -6,10 +6,13 @@ import subprocess
 
 _COMMAND = os.path.join(os.path.dirname(__file__), "bin", "tmr")
 
+# Without it, the page's links to its own parts would lead to the notebook.
+_BASE = '<base href="about:srcdoc">'
+
 
 def in_frame(profile_json: bytes) -> str:
     """The frame keeps the page's styles and scripts apart from the notebook's."""
-    page = html.escape(_export(profile_json))
+    page = html.escape(_export(profile_json).replace("<head>", "<head>" + _BASE, 1))
     return (
         f'<iframe title="tmr profile" sandbox="allow-scripts" srcdoc="{page}" '
         'style="width: 100%; height: 720px; border: 0"></iframe>'

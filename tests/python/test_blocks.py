@@ -12,7 +12,7 @@ from tmr import _blocks
 SHAPES = [
     "BODY",
     "for _ in range(2):\n    BODY",
-    "if sys.argv:\n    BODY\nelse:\n    return",
+    "if sys.argv:\n    BODY\nelse:\n    raise KeyError",
     "try:\n    BODY\nfinally:\n    len('')",
     "try:\n    1 / 0\nexcept ZeroDivisionError as error:\n    BODY",
     "try:\n    len('')\nfinally:\n    BODY",

@@ -3,6 +3,7 @@
 import unittest
 
 from scripts import ScriptTest, milliseconds
+
 from support import at
 
 

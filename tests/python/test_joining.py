@@ -5,6 +5,7 @@ import unittest
 from pathlib import Path
 
 from scripts import PRELUDE, ScriptTest, laps
+
 from support import COMMAND, PROGRAMS
 
 LOAD = f"import ctypes\nsolve = ctypes.CDLL('{PROGRAMS}/libpython_solver.so').solve\n"

@@ -8,6 +8,7 @@ from unittest import mock
 
 import tmr
 from scripts import ScriptTest
+
 from support import MS, WARNING, kernel, region
 
 HOSTILE = '"></iframe><script>alert(1)</script>&amp;'
@@ -95,7 +96,8 @@ class Profiles(ScriptTest):
         ((tag, attributes),) = Tags(self.load(region(HOSTILE, 1))._repr_html_()).found
         self.assertEqual((tag, attributes["sandbox"]), ("iframe", "allow-scripts"))
         page = self.tmr("export", "--format", "html", "in.json").stdout
-        self.assertEqual(attributes["srcdoc"], page)
+        before, after = attributes["srcdoc"].split('<base href="about:srcdoc">')
+        self.assertEqual(before + after, page)
 
     def test_making_the_page_is_not_profiled(self):
         code = "print(tmr.snapshot()._repr_html_()[:7])"

@@ -10,6 +10,7 @@ import weakref
 
 import tmr
 from scripts import ScriptTest, laps, milliseconds
+
 from support import at
 
 
@@ -65,6 +66,15 @@ class Regions(ScriptTest):
 
     def test_components_replace_the_default(self):
         profile = self.profile('with tmr.region("a", components="cpu_clock"): pass')
+        self.assertEqual(list(at(profile, "a")["metrics"]), ["cpu_clock"])
+
+    def test_a_copy_has_the_same_label_and_components(self):
+        code = """
+            import copy, pickle
+            with pickle.loads(pickle.dumps(tmr.region("a", "cpu_clock"))):
+                with copy.deepcopy(tmr.region("b")): pass
+        """
+        profile = self.assert_laps(code, {"a": 1, "a/b": 1})
         self.assertEqual(list(at(profile, "a")["metrics"]), ["cpu_clock"])
 
     def test_numbers_and_metadata(self):
