@@ -4,7 +4,9 @@ import html
 import os
 import subprocess
 
-_COMMAND = os.path.join(os.path.dirname(__file__), "bin", "tmr")
+from . import _native
+
+_COMMAND = os.path.join(os.path.dirname(_native.__file__), "bin", "tmr")
 
 # Without it, the page's links to its own parts would lead to the notebook.
 _BASE = '<base href="about:srcdoc">'

@@ -251,6 +251,7 @@ class Time(FindingsTest):
         self.assert_finds(tree, "unexplained_time", "main", 4000)
         self.assert_healthy(
             region("app", 50),
+            region("app", 5000, {**region("fetch", 4900), "kind": "span"}),
             region("app", 1200, kernel("k", 400), gpu_wait=400),  # CUDA's start
             region("app", 5000, region("solve", 4900)),
             region("app", 5000, function("main", sampled_time=5000)),

@@ -424,7 +424,7 @@ static double weigh_unexplained(const struct inquiry *inquiry, const tmr_profile
         return 0;
     for (const tmr_profile_node *child = node->first_child; child; child = child->next_sibling) {
         has_regions |= node_is_kind(child, KIND_REGION);
-        if (!node_is_kind(child, KIND_SPAN) && value_named(child, "wall_clock"))
+        if (value_named(child, "wall_clock"))
             rest -= node_elapsed(child);
         else if (!value_named(node, "gpu_wait"))
             rest -= SUM(child, "gpu_time");
