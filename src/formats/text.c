@@ -200,6 +200,8 @@ static bool prepare(struct report *report) {
                                findings_find(&report->findings, profile, report->gathered.root,
                                              &report->arena, report->page.unicode)))
         return false;
+    if (options->most_lines == 0) /* only the findings' words are needed then */
+        gathered_release(&report->gathered);
     if (!take_tree(report, options->root ? options->root : profile->root))
         return false;
     report->all_rows = report->entries.visible;

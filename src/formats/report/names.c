@@ -137,18 +137,31 @@ static void add_outlier(struct namer *namer, const tmr_profile_node *node, size_
     buffer_add(&namer->text, ")");
 }
 
+/* Most labels are plain and short, and so are their own names. */
+static bool needs_shortening(const struct namer *namer, const struct row *row) {
+    const char *label = row->node->label;
+    size_t length = 0;
+    while (label[length] >= ' ' && label[length] <= '~' && label[length] != '\\')
+        length++;
+    return length == 0 || label[length] || length > room_in(namer, row) ||
+           node_has_signature(row->node);
+}
+
 static void name_rows(struct namer *namer, struct rows *rows, struct short_label *labels) {
+    size_t count = 0;
     for (const struct row *row = rows->first; row; row = row->next)
-        labels[row->number] = (struct short_label){row->node->label, node_has_signature(row->node),
+        if (needs_shortening(namer, row))
+            labels[count++] = (struct short_label){row->node->label, node_has_signature(row->node),
                                                    room_in(namer, row)};
-    namer->failed |= !labels_shorten(labels, rows->count, namer->arena);
+    namer->failed |= !labels_shorten(labels, count, namer->arena);
     for (struct row *row = rows->first; row && !namer->failed; row = row->next) {
-        const struct short_label *label = &labels[row->number];
-        add_links(namer, row->entry, label->width - label_width(label->text));
-        buffer_format(&namer->text, "%s%s", label->text, remark_on(row->node));
-        add_outlier(namer, row->node, label->width);
+        const char *text = needs_shortening(namer, row) ? labels++->text : row->node->label;
+        size_t room = room_in(namer, row);
+        add_links(namer, row->entry, room - label_width(text));
+        buffer_format(&namer->text, "%s%s", text, remark_on(row->node));
+        add_outlier(namer, row->node, room);
         row->name = keep_text(namer);
-        row->is_shortened = label_width(label->text) < label_width(label->label);
+        row->is_shortened = label_width(text) < label_width(row->node->label);
     }
 }
 
