@@ -224,7 +224,10 @@ TEST(waits_are_blocked_time_but_not_those_of_a_pool) {
     assert_near(sum(profile, "run", "blocked_time"), 400 * MS, 0.25);
     if (!SANITIZED) /* whose frames need a frame pointer, which the kernel does not give */
         assert_near(sum(profile, "run/nap", "blocked_time"), 400 * MS, 0.25);
-    assert_null(find_anywhere(tmr_profile_root(profile), "nap_in_pool"));
+    /* A tick may find it running, just as it wakes. */
+    const tmr_profile_node *idler = find_anywhere(tmr_profile_root(profile), "nap_in_pool");
+    if (idler)
+        assert_absent(value(idler, "blocked_time", TMR_STAT_SUM));
 }
 
 /* ---- Odd stacks ---- */
