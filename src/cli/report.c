@@ -72,14 +72,6 @@ static unsigned chosen_statistics(void) {
     return chosen;
 }
 
-static bool is_large(const tmr_profile_node *root) {
-    size_t count = 0;
-    for (const tmr_profile_node *node = root;
-         count < BRIEF_LINES && (node = next_parents_first(node));)
-        count++;
-    return count == BRIEF_LINES;
-}
-
 /* Who chooses rows or columns gets all that they have chosen. */
 static void print_tree(tmr_profile *profile, tmr_profile_node *root, struct order order,
                        struct text_options options) {
@@ -95,7 +87,7 @@ static void print_tree(tmr_profile *profile, tmr_profile_node *root, struct orde
     options.is_sorted = sort || flat || top;
     bool is_rearranged = options.is_sorted || options.thread || !is_brief;
     struct gathered gathered = {root};
-    need_memory(!(is_brief && is_rearranged && is_large(root)) ||
+    need_memory(!(is_brief && is_rearranged && count_nodes(root) >= BRIEF_LINES) ||
                 gather_siblings(profile, root, &gathered));
     root = gathered.root;
     need_memory(!flat || (root = view_flatten(profile, root)));

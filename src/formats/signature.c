@@ -2,6 +2,7 @@
 
 #include "formats/telling_name.h"
 #include "formats/width.h"
+#include "support/sizes.h"
 
 #define LAMBDA "::{lambda"
 
@@ -106,10 +107,6 @@ static const char *keep_base(char *name) {
     while (start > name && is_in_identifier(start[-1]))
         start--;
     return start;
-}
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
 }
 
 /* A library's own type gets only the room that the base leaves, and none if that is too little. */

@@ -9,6 +9,7 @@
 #include "profile/gather.h"
 #include "profile/processes.h"
 #include "support/guard.h"
+#include "support/sizes.h"
 
 #include <stdlib.h>
 
@@ -37,10 +38,6 @@ struct report {
 struct omissions {
     size_t rows, columns, messages;
 };
-
-static size_t lesser(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 /* ---- The last lines ---- */
 
@@ -85,8 +82,8 @@ static void print_way_to_more(struct report *report, struct omissions omissions)
 /* ---- One layout ---- */
 
 static size_t claim_of_names(size_t page_width) {
-    size_t for_columns = lesser(WIDTH_OF_THREE_COLUMNS, page_width / 2);
-    return lesser(ROOMY_NAMES, page_width - for_columns);
+    size_t for_columns = smaller(WIDTH_OF_THREE_COLUMNS, page_width / 2);
+    return smaller(ROOMY_NAMES, page_width - for_columns);
 }
 
 /* The columns get what the names can spare, and then the names get what is left. */
@@ -96,9 +93,9 @@ static bool fit_into_one_table(struct table *table, bool is_cut, size_t *dropped
     if (!names_give(&table->rows, claim_of_names(page->width), true, page->unicode))
         return false;
     *dropped = columns_keep_best(&table->columns, &table->rows,
-                                 room - lesser(room, names_width(&table->rows)), is_cut);
+                                 room - smaller(room, names_width(&table->rows)), is_cut);
     for (size_t i = 0; i < table->columns.count; i++)
-        room -= lesser(room, COLUMN_GAP + table->columns.list[i].width);
+        room -= smaller(room, COLUMN_GAP + table->columns.list[i].width);
     return names_give(&table->rows, room, true, page->unicode);
 }
 
@@ -118,7 +115,7 @@ static bool lay_out(struct report *report, struct table *table, struct omissions
         omissions->rows -= row->entry != NULL;
     if (options->one_table)
         return fit_into_one_table(table, is_cut, &omissions->columns);
-    return names_give(&table->rows, lesser(report->page.width / 2, WIDEST_NAME_IN_WHOLE_REPORT),
+    return names_give(&table->rows, smaller(report->page.width / 2, WIDEST_NAME_IN_WHOLE_REPORT),
                       false, report->page.unicode);
 }
 
@@ -141,10 +138,10 @@ static bool print(struct report *report, bool is_draft) {
         print_footnotes(&table);
         if (options->diagnostics)
             omissions.messages += print_diagnostics(page, report->profile, most_remarks);
-        if (options->findings)
+        if (options->findings) {
             print_mpi_share(page, report->profile);
-        if (options->findings)
             omissions.messages += print_sweep_advice(page, report->profile, most_remarks);
+        }
         print_findings(page, &report->findings);
         print_way_to_more(report, omissions);
     }
@@ -183,7 +180,7 @@ static bool shorten(struct report *report) {
         size_t rows = selection_keep_largest(&report->entries, most_rows);
         if (!print(report, true))
             return false;
-        size_t excess = report->page.lines - lesser(report->page.lines, options->most_lines);
+        size_t excess = report->page.lines - smaller(report->page.lines, options->most_lines);
         if (excess == 0 || most_rows == FEWEST_ROWS)
             return true;
         if (rows < ROWS_BEFORE_REMARKS + excess && report->most_remarks > 1)

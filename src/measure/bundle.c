@@ -54,7 +54,7 @@ static bool is_deferred(const struct plan *plan, const tmr_metric *metric) {
 static bool is_of_bundle(const struct frame *frame, const tmr_bundle *bundle) {
     FOLD_ROOM(room);
     const char *label = bundle->name->text;
-    return frame_has_label(frame, label) || frame_has_label(frame, fold_at_stop(&room, label));
+    return frame_has_either_label(frame, label, fold_at_stop(&room, label));
 }
 
 tmr_status tmr_bundle_last(const tmr_bundle *bundle, const char *metric, double *value) {

@@ -25,10 +25,6 @@ void value_set_ratio(struct value *value, double numerator, double denominator) 
     value_set(value, STAT_WEIGHT, denominator);
 }
 
-static bool is_kind(const tmr_profile_node *node, const char *kind) {
-    return strcmp(node->kind, kind) == 0;
-}
-
 static void drop_empty_children(tmr_profile_node *node) {
     node->last_child = NULL;
     for (tmr_profile_node **link = &node->first_child; *link;) {
@@ -74,7 +70,7 @@ static bool misses_laps(const tmr_profile_node *node, const struct value *value)
     return value_has(value, TMR_STAT_COUNT) &&
            value_at(value, TMR_STAT_COUNT) < (double)node->laps &&
            value->metric->kind != TMR_GAUGE && !value->metric->sporadic &&
-           !is_kind(node, KIND_OVERFLOW);
+           !node_is_kind(node, KIND_OVERFLOW);
 }
 
 /* A component that records below a region, as tracing does, leaves no count to show a gap. */
@@ -123,7 +119,7 @@ bool derive_tree(tmr_profile *profile, tmr_profile_node *root) {
         return false;
     for (tmr_profile_node *node = first_leaf(root); node; node = next_children_first(node)) {
         for (struct value *value = node->values; value; value = value->next) {
-            if (value->metric->kind == TMR_INCLUSIVE && !is_kind(node, KIND_SPAN))
+            if (value->metric->kind == TMR_INCLUSIVE && !node_is_kind(node, KIND_SPAN))
                 take_out_of_ancestor(node, value);
             value_complete(value);
         }

@@ -30,7 +30,7 @@ bool has_run_its_children(const tmr_profile_node *parent) {
         return false;
     double rest = value_at(wall, TMR_STAT_SUM) - value_at(wall, TMR_STAT_SELF);
     for (const tmr_profile_node *child = parent->first_child; child; child = child->next_sibling)
-        if (strcmp(child->kind, KIND_SPAN) != 0 && value_named(child, WALL))
+        if (!node_is_kind(child, KIND_SPAN) && value_named(child, WALL))
             rest -= value_at(value_named(child, WALL), TMR_STAT_SUM);
     return fabs(rest) <= ROUNDING * value_at(wall, TMR_STAT_SUM);
 }
@@ -119,7 +119,7 @@ static void spread_over_processes(struct value *value, double processes, bool ha
 bool spread_from_members(tmr_profile *room, struct gathering gathering, double process_count,
                          bool parent_ran_it) {
     tmr_profile_node *node = gathering.node;
-    bool has_one_thread = parent_ran_it && strcmp(node->kind, KIND_REGION) == 0;
+    bool has_one_thread = parent_ran_it && node_is_kind(node, KIND_REGION);
     if (has_one_thread && !add_up_rank_times(room, gathering))
         return false;
     take_most(gathering, TMR_STAT_PROCESSES);

@@ -170,6 +170,17 @@ struct value *value_get(tmr_profile *profile, tmr_profile_node *node,
 
 /* ---- Nodes ---- */
 
+bool node_is_kind(const tmr_profile_node *node, const char *kind) {
+    return strcmp(node->kind, kind) == 0;
+}
+
+size_t count_nodes(const tmr_profile_node *root) {
+    size_t count = 0;
+    for (const tmr_profile_node *node = root; (node = next_parents_first(node));)
+        count++;
+    return count;
+}
+
 uint32_t node_hash_path(const void *item) {
     const tmr_profile_node *node = item;
     return hash_pointer(node->parent) ^ hash_text(node->label);

@@ -115,6 +115,11 @@ struct value *value_get(tmr_profile *profile, tmr_profile_node *node,
 
 /* ---- Nodes ---- */
 
+bool node_is_kind(const tmr_profile_node *node, const char *kind);
+
+/* Without the root. */
+size_t count_nodes(const tmr_profile_node *root);
+
 /* Makes it the last child. It must name that parent already, and not be among its children. */
 void node_append(tmr_profile_node *parent, tmr_profile_node *child);
 

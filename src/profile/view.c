@@ -26,23 +26,35 @@ static double longest_time(const tmr_profile_node *node, tmr_statistic statistic
     return longest;
 }
 
-static double sum_of(const tmr_profile_node *node, const char *metric) {
+double node_sum(const tmr_profile_node *node, const char *metric) {
     const struct value *value = value_named(node, metric);
     return value_has(value, TMR_STAT_SUM) ? value_at(value, TMR_STAT_SUM) : 0;
 }
 
+const tmr_profile_node *kernel_around(const tmr_profile_node *node) {
+    while (node && !node_is_kind(node, "kernel"))
+        node = node->parent;
+    return node;
+}
+
+enum stall_reason commonest_stall(const tmr_profile_node *node) {
+    enum stall_reason commonest = STALL_NONE;
+    for (enum stall_reason each = STALL_NONE; each < STALL_REASONS; each++)
+        if (node_sum(node, STALLS[each].metric) > node_sum(node, STALLS[commonest].metric))
+            commonest = each;
+    return commonest;
+}
+
 /* For a part of a kernel, which has samples but no time: its share of the kernel's. */
 static double time_by_samples(const tmr_profile_node *node) {
-    double samples = sum_of(node, GPU_SAMPLES_METRIC);
-    const tmr_profile_node *kernel = samples > 0 ? node->parent : NULL;
-    while (kernel && strcmp(kernel->kind, "kernel") != 0)
-        kernel = kernel->parent;
-    double all_samples = sum_of(kernel, GPU_SAMPLES_METRIC);
-    return all_samples > 0 ? sum_of(kernel, "gpu_time") * samples / all_samples : 0;
+    double samples = node_sum(node, GPU_SAMPLES_METRIC);
+    const tmr_profile_node *kernel = samples > 0 ? kernel_around(node->parent) : NULL;
+    double all_samples = node_sum(kernel, GPU_SAMPLES_METRIC);
+    return all_samples > 0 ? node_sum(kernel, "gpu_time") * samples / all_samples : 0;
 }
 
 double node_weight(const tmr_profile_node *node) {
-    if (strcmp(node->kind, "trial") == 0)
+    if (node_is_kind(node, "trial"))
         return fmax(0, 1 / longest_time(node, TMR_STAT_MEAN));
     double longest = longest_time(node, TMR_STAT_SUM);
     if (longest <= 0)
@@ -50,14 +62,10 @@ double node_weight(const tmr_profile_node *node) {
     return longest > 0 ? longest : (double)node->laps;
 }
 
-bool node_is_kind(const tmr_profile_node *node, const char *kind) {
-    return strcmp(node->kind, kind) == 0;
-}
-
 double total_of(const tmr_profile_node *root, const char *metric) {
     double total = 0;
     for (const tmr_profile_node *node = root->first_child; node; node = node->next_sibling)
-        total += sum_of(node, metric);
+        total += node_sum(node, metric);
     return total;
 }
 
@@ -73,13 +81,13 @@ bool node_is_cuda_call(const tmr_profile_node *node) {
 }
 
 bool node_is_of_call_path(const tmr_profile_node *node) {
-    return strcmp(node->kind, KIND_FUNCTION) == 0 || strcmp(node->kind, KIND_LINE) == 0 ||
-           strcmp(node->kind, "instruction") == 0;
+    return node_is_kind(node, KIND_FUNCTION) || node_is_kind(node, KIND_LINE) ||
+           node_is_kind(node, "instruction");
 }
 
 bool node_has_signature(const tmr_profile_node *node) {
-    return strcmp(node->kind, "kernel") == 0 || strcmp(node->kind, KIND_FUNCTION) == 0 ||
-           (strcmp(node->kind, "sweep") == 0 && notes_find(node->notes, NOTE_TEXT, "mangled_name"));
+    return node_is_kind(node, "kernel") || node_is_kind(node, KIND_FUNCTION) ||
+           (node_is_kind(node, "sweep") && notes_find(node->notes, NOTE_TEXT, "mangled_name"));
 }
 
 /* ---- Sorting ---- */

@@ -3,12 +3,20 @@
 #define TMR_PROFILE_VIEW_H
 
 #include "profile/profile.h"
+#include "profile/stalls.h"
 
 /* What makes a node worth showing: its longest time, or else its laps. A sweep's trial is worth
  * more the faster it is. */
 double node_weight(const tmr_profile_node *node);
 
-bool node_is_kind(const tmr_profile_node *node, const char *kind);
+/* The sum of a metric; 0 if the node has none. */
+double node_sum(const tmr_profile_node *node, const char *metric);
+
+/* The kernel that the node is, or is a part of; NULL if there is none. */
+const tmr_profile_node *kernel_around(const tmr_profile_node *node);
+
+/* STALL_NONE if it has no samples. */
+enum stall_reason commonest_stall(const tmr_profile_node *node);
 
 /* The sum of a metric over a root's children; 0 if they have none. */
 double total_of(const tmr_profile_node *root, const char *metric);

@@ -1,4 +1,5 @@
 #include "support/words.h"
+#include "support/sizes.h"
 
 #include <string.h>
 
@@ -45,10 +46,6 @@ bool word_is_listed(const char *list, const char *name) {
         if (word_is(word, name))
             return true;
     return false;
-}
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
 }
 
 /* Levenshtein's distance, one row at a time. */

@@ -9,11 +9,10 @@
 #include "profile/stalls.h"
 #include "profile/view.h"
 #include "storage/name.h"
+#include "support/clock.h"
 #include "support/words.h"
 
 #include <math.h>
-
-#define MICROSECOND 1e3
 
 #define SUM(node, metric) amount(inquiry, node, metric, TMR_STAT_SUM)
 #define SELF(node, metric) amount(inquiry, node, metric, TMR_STAT_SELF)
@@ -238,21 +237,6 @@ static void tell_of_roofline(struct inquiry *inquiry, struct finding *finding) {
     finding->advice = "`tmr run --lines` shows what it waits for, and `--sweep` tries other grids.";
 }
 
-static const tmr_profile_node *kernel_around(const tmr_profile_node *node) {
-    while (node && !node_is_kind(node, "kernel"))
-        node = node->parent;
-    return node;
-}
-
-static enum stall_reason commonest_stall(const struct inquiry *inquiry,
-                                         const tmr_profile_node *line) {
-    enum stall_reason commonest = STALL_NONE;
-    for (enum stall_reason each = STALL_NONE; each < STALL_REASONS; each++)
-        if (SUM(line, STALLS[each].metric) > SUM(line, STALLS[commonest].metric))
-            commonest = each;
-    return commonest;
-}
-
 /* A warp that waits for the arithmetic or for its turn is in a kernel that keeps the GPU at work.
  */
 static const char *const REMEDIES[STALL_REASONS] = {
@@ -265,7 +249,7 @@ static const char *const REMEDIES[STALL_REASONS] = {
     [STALL_INSTRUCTIONS] = "Branch less there, or unroll less."};
 
 static double stalled_share(const struct inquiry *inquiry, const tmr_profile_node *line) {
-    return SUM(line, STALLS[commonest_stall(inquiry, line)].metric) /
+    return SUM(line, STALLS[commonest_stall(line)].metric) /
            SUM(kernel_around(line), GPU_SAMPLES_METRIC);
 }
 
@@ -274,7 +258,7 @@ static double weigh_stall(const struct inquiry *inquiry, const tmr_profile_node 
         !(fact(node, GPU_SAMPLES_METRIC, TMR_STAT_SUM) >= 200))
         return 0;
     const tmr_profile_node *kernel = kernel_around(node);
-    if (!kernel || !is_top_work(inquiry, kernel) || !REMEDIES[commonest_stall(inquiry, node)] ||
+    if (!kernel || !is_top_work(inquiry, kernel) || !REMEDIES[commonest_stall(node)] ||
         tmr_profile_has_flag(kernel, "lost_samples") ||
         fact(kernel, "dram_peak_share", TMR_STAT_MEAN) > 60 ||
         fact(kernel, "flop_peak_share", TMR_STAT_MEAN) > 60)
@@ -284,7 +268,7 @@ static double weigh_stall(const struct inquiry *inquiry, const tmr_profile_node 
 }
 
 static void tell_of_stall(struct inquiry *inquiry, struct finding *finding) {
-    enum stall_reason reason = commonest_stall(inquiry, finding->place);
+    enum stall_reason reason = commonest_stall(finding->place);
     finding->evidence = say(inquiry, "%.0f%% of a top kernel's samples are %s at %s.",
                             100 * stalled_share(inquiry, finding->place), STALLS[reason].words,
                             PLACE(finding->place));
@@ -413,13 +397,13 @@ static void tell_of_tail(struct inquiry *inquiry, struct finding *finding) {
 /* ---- Time that nothing explains ---- */
 
 /* It can take this long, which no program can help. */
-#define CUDA_START 1e9
+#define CUDA_START SECOND
 
 /* A region with none inside is explained by its name, unless that is only the program's. */
 static double weigh_unexplained(const struct inquiry *inquiry, const tmr_profile_node *node) {
     bool has_regions = false;
     double rest = node_elapsed(node) - SELF(node, "gpu_wait") - inquiry->beside_run;
-    if (inquiry->has_samples || !(rest > 200e6) || !node_is_kind(node, KIND_REGION) ||
+    if (inquiry->has_samples || !(rest > 200 * MILLISECOND) || !node_is_kind(node, KIND_REGION) ||
         SELF(node, "gpu_idle") > 0.5 * rest)
         return 0;
     for (const tmr_profile_node *child = node->first_child; child; child = child->next_sibling) {

@@ -50,13 +50,10 @@ static size_t list_labels(const tmr_profile_node *root, struct short_label *labe
 }
 
 json_t *short_names_describe(const tmr_profile_node *root) {
-    size_t nodes = 1;
-    for (const tmr_profile_node *node = root; (node = next_parents_first(node));)
-        nodes++;
-    struct short_label *labels = calloc(nodes, sizeof *labels);
+    struct short_label *labels = calloc(1 + count_nodes(root), sizeof *labels);
     json_t *names = labels ? json_object() : NULL;
     size_t count = names ? list_labels(root, labels) : 0;
-    for (size_t i = 0; names && i < sizeof WIDTHS / sizeof *WIDTHS; i++) {
+    for (size_t i = 0; names && i < COUNT_OF(WIDTHS); i++) {
         if (!add_forms(names, labels, count, WIDTHS[i])) {
             json_decref(names);
             names = NULL;

@@ -208,17 +208,11 @@ static void add_bandwidth(struct buffer *text, const struct value *bytes, const 
 
 static void add_commonest_stall(struct buffer *text, const tmr_profile_node *node,
                                 const struct value *samples) {
-    const char *words = NULL;
-    double most = 0;
-    for (size_t i = 0; i < STALL_REASONS; i++) {
-        const struct value *value = value_named(node, STALLS[i].metric);
-        if (value_has(value, TMR_STAT_SUM) && value_at(value, TMR_STAT_SUM) > most) {
-            most = value_at(value, TMR_STAT_SUM);
-            words = STALLS[i].words;
-        }
-    }
-    if (words && value_has(samples, TMR_STAT_SUM) && value_at(samples, TMR_STAT_SUM) > 0)
-        buffer_format(text, "%s %3.0f%%", words, 100 * most / value_at(samples, TMR_STAT_SUM));
+    enum stall_reason reason = commonest_stall(node);
+    double most = node_sum(node, STALLS[reason].metric);
+    if (most > 0 && value_has(samples, TMR_STAT_SUM) && value_at(samples, TMR_STAT_SUM) > 0)
+        buffer_format(text, "%s %3.0f%%", STALLS[reason].words,
+                      100 * most / value_at(samples, TMR_STAT_SUM));
 }
 
 /* Over the processes if there are several, and otherwise over the threads; NaN for one. */

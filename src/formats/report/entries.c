@@ -18,9 +18,7 @@ static void add_own_work(struct entry *entry) {
 }
 
 bool entries_make(struct entries *entries, const tmr_profile_node *root) {
-    size_t count = 1;
-    for (const tmr_profile_node *node = root; (node = next_parents_first(node));)
-        count++;
+    size_t count = 1 + count_nodes(root);
     struct entry *entry = calloc(count, sizeof *entry);
     if (!entry)
         return false;

@@ -1,7 +1,6 @@
 #include "formats/report/page.h"
 
-#include "formats/label.h"
-#include "support/utf8.h"
+#include "formats/width.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,19 +71,15 @@ void page_end_line(struct page *page) {
 
 /* In bytes: the words that fit, or else as much of the first as does. */
 static size_t length_that_fits(const char *text, size_t room) {
-    size_t length = 0;
     size_t of_words = 0;
-    for (size_t width = 0; text[length];) {
-        char character[5] = "";
-        uint32_t code_point = 0;
-        size_t bytes = utf8_decode(text + length, &code_point);
-        memcpy(character, text + length, bytes = bytes ? bytes : 1);
-        of_words = code_point == ' ' ? length : of_words;
-        if ((width += label_width(character)) > room)
+    size_t width = 0;
+    for (const char *next = text; *next;) {
+        size_t length = (size_t)(next - text);
+        of_words = *next == ' ' ? length : of_words;
+        if ((width += width_advance(&next)) > room)
             return of_words > 0 ? of_words : length;
-        length += bytes;
     }
-    return length;
+    return strlen(text);
 }
 
 void page_add_paragraph(struct page *page, size_t indent, const char *style, const char *text) {

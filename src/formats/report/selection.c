@@ -68,10 +68,8 @@ static struct scales find_scales(const struct entries *entries) {
 
 static double share_of(const struct scales *scales, const tmr_profile_node *node,
                        enum measure measure) {
-    const struct value *value = value_named(node, scales->metrics[measure]);
-    return value_has(value, TMR_STAT_SUM) && scales->totals[measure] > 0
-               ? fmin(1, value_at(value, TMR_STAT_SUM) / scales->totals[measure])
-               : 0;
+    double total = scales->totals[measure];
+    return total > 0 ? fmin(1, node_sum(node, scales->metrics[measure]) / total) : 0;
 }
 
 /* How it spends its CPU time is rarely the reader's to change: an import, or the code of CUDA, MPI
@@ -157,8 +155,7 @@ static bool has_name(const void *kernel, const void *name) {
 
 static bool count_kernel(struct index *kernels, struct arena *arena, struct entry *entry) {
     const char *name = entry->node->label;
-    const struct value *value = value_named(entry->node, "gpu_time");
-    double time = value_has(value, TMR_STAT_SUM) ? value_at(value, TMR_STAT_SUM) : 0;
+    double time = node_sum(entry->node, "gpu_time");
     struct kernel *kernel = index_find(kernels, hash_text(name), has_name, name);
     if (!kernel && (kernel = ARENA_NEW(arena, struct kernel))) {
         kernel->largest = entry;

@@ -4,16 +4,13 @@
 #include "formats/report/names.h"
 #include "profile/view.h"
 #include "storage/name.h"
+#include "support/sizes.h"
 #include "support/utf8.h"
 
 #include <stdlib.h>
 
 #define NAME_TITLE "region"
 #define MORE_FLAGS " +"
-
-static size_t wider(size_t width, size_t other) {
-    return other > width ? other : width;
-}
 
 /* ---- Flags ---- */
 
@@ -76,7 +73,7 @@ static struct row_list rows_with_metric(const struct table *table, const struct 
 
 static void measure_cell(struct page *page, struct column *column, const struct row *row) {
     size_t width = label_width(cell_text(page, column, row));
-    column->width = wider(column->width, width);
+    column->width = larger(column->width, width);
     column->cells += width > 0 && row->entry;
 }
 
@@ -86,11 +83,11 @@ bool table_measure(struct table *table, const tmr_profile *profile) {
     struct column *laps = table->columns.list;
     for (const struct row *row = table->rows.first; row; row = row->next) {
         measure_cell(table->page, laps, row);
-        table->flags_width = wider(table->flags_width, add_flags(table, row->node, true));
+        table->flags_width = larger(table->flags_width, add_flags(table, row->node, true));
     }
     for (struct column *column = laps; column < laps + table->columns.count; column++) {
         for (; *title_text(table->page, column, column->title_lines); column->title_lines++)
-            column->width = wider(column->width, label_width(buffer_text(&table->page->cell)));
+            column->width = larger(column->width, label_width(buffer_text(&table->page->cell)));
         struct row_list list = rows_with_metric(table, column);
         for (size_t i = 0; i < list.count; i++)
             measure_cell(table->page, column, list.rows[i]);
@@ -117,7 +114,7 @@ static void print_titles(const struct table *table, struct columns columns) {
     struct page *page = table->page;
     size_t lines = 1;
     for (size_t i = 0; i < columns.count; i++)
-        lines = wider(lines, columns.list[i].title_lines);
+        lines = larger(lines, columns.list[i].title_lines);
     for (; lines > 0; lines--) {
         const char *title = lines == 1 ? NAME_TITLE : "";
         page_add(page, BOLD, title);
@@ -188,7 +185,7 @@ static struct columns take_columns(const struct table *table, struct columns *re
 }
 
 bool table_print(struct table *table, bool one) {
-    table->name_width = wider(strlen(NAME_TITLE), names_width(&table->rows));
+    table->name_width = larger(strlen(NAME_TITLE), names_width(&table->rows));
     struct columns rest = one ? (struct columns){0} : table->columns;
     struct columns first =
         one ? table->columns : take_columns(table, &rest, table->name_width + table->flags_width);
