@@ -16,13 +16,13 @@ static void find_demangler(void) {
         (void)find_function(runtime, "__cxa_demangle", &cxa_demangle);
 }
 
-static void short_symbols_init(void) {
+void demangle_init_usual(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)pthread_once(&once, find_demangler);
 }
 
 void demangle_init(void) {
-    short_symbols_init();
+    demangle_init_usual();
     long_symbols_init();
 }
 
@@ -31,7 +31,7 @@ char *demangle(const char *symbol) {
         return NULL;
     if (strlen(symbol) > LONGEST_SHORT_SYMBOL)
         return long_symbol_demangle(symbol);
-    short_symbols_init();
+    demangle_init_usual();
     private_libraries_ready_thread();
     HOLD(LOCK_DEMANGLER);
     int status = 0;

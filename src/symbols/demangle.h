@@ -4,6 +4,9 @@
 /* Takes the dynamic loader's lock now, so that demangle() need not. */
 void demangle_init(void);
 
+/* The same for all but very long symbols, which few programs have. */
+void demangle_init_usual(void);
+
 /* A C++ symbol as its source spells it, to free. NULL if it is not mangled or cannot be read. */
 char *demangle(const char *symbol);
 

@@ -16,6 +16,7 @@
 #include "gpu/state.h"
 #include "support/guard.h"
 #include "support/procfs.h"
+#include "symbols/demangle.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -336,6 +337,7 @@ static void begin_child(void) {
 
 static void attach(void) {
     (void)cubin_load_reader();
+    demangle_init_usual(); /* or its milliseconds would count as the first launch's */
     bool subscribed = subscribe();
     ask_if_started();
     (void)pthread_atfork(before_fork, NULL, begin_child);
