@@ -11,7 +11,8 @@
 enum {
     DEFAULT_WIDTH = 132,
     LEAST_WIDTH = 40,
-    MOST_WIDTH = 10000
+    MOST_WIDTH = 10000,
+    MOST_UNWRITTEN = 32 * 1024
 };
 
 static bool environment_is_utf8(void) {
@@ -42,9 +43,17 @@ struct page page_begin(FILE *stream) {
                          .unicode = environment_is_utf8()};
 }
 
+/* Many lines at once, or the reports of processes that share stderr would be shuffled together. */
+static void write_lines(struct page *page) {
+    (void)fputs(buffer_text(&page->unwritten), page->stream);
+    buffer_truncate(&page->unwritten, 0);
+}
+
 bool page_end(struct page *page) {
-    bool failed = page->line.failed || page->cell.failed;
+    write_lines(page);
+    bool failed = page->line.failed || page->unwritten.failed || page->cell.failed;
     buffer_release(&page->line);
+    buffer_release(&page->unwritten);
     buffer_release(&page->cell);
     return !failed;
 }
@@ -64,7 +73,9 @@ void page_end_line(struct page *page) {
     buffer_drop_trailing_spaces(&page->line);
     buffer_add(&page->line, "\n");
     if (!page->is_draft)
-        (void)fputs(buffer_text(&page->line), page->stream);
+        buffer_add(&page->unwritten, buffer_text(&page->line));
+    if (page->unwritten.length > MOST_UNWRITTEN)
+        write_lines(page);
     buffer_truncate(&page->line, 0);
     page->lines++;
 }

@@ -18,12 +18,13 @@ struct page {
     bool is_draft; /* its lines are only counted */
     size_t lines;
     struct buffer line;
+    struct buffer unwritten;
     struct buffer cell; /* for anyone's use */
 };
 
 struct page page_begin(FILE *stream);
 
-/* False if memory ran out at any point. */
+/* Writes the last lines. False if memory ran out at any point. */
 bool page_end(struct page *page);
 
 /* The style may be empty. */
