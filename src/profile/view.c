@@ -77,7 +77,12 @@ bool node_is_cuda_call(const tmr_profile_node *node) {
     const char *name = node->label;
     return node_is_kind(node, KIND_FUNCTION) &&
            (begins_camel_case(name, "cu") || begins_camel_case(name, "cuda") ||
-            text_begins(name, "(libcuda") || text_begins(name, "libcudart_static"));
+            begins_camel_case(name, "__cuda") || text_begins(name, "(libcuda") ||
+            text_begins(name, "(libcupti") || text_begins(name, "libcudart_static"));
+}
+
+bool node_is_import(const tmr_profile_node *node) {
+    return text_begins(node->label, "<module> ") && node_is_of_call_path(node->parent);
 }
 
 bool node_is_of_call_path(const tmr_profile_node *node) {

@@ -24,6 +24,9 @@ double total_of(const tmr_profile_node *root, const char *metric);
 /* Whether it is a function of CUDA's, in which samples saw a thread. */
 bool node_is_cuda_call(const tmr_profile_node *node);
 
+/* Whether it is the top-level code of a Python module that other code has imported. */
+bool node_is_import(const tmr_profile_node *node);
+
 /* Whether it is a function or a line. */
 bool node_is_of_call_path(const tmr_profile_node *node);
 

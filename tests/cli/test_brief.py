@@ -93,6 +93,27 @@ class Brief(TreeTest):
             row(self.report(), "hot"), r"main > \.\.\. > .*last > hot +900 ms +90.0%"
         )
 
+    def test_a_long_name_leaves_room_to_show_that_it_ends_a_chain(self):
+        hot = function("hot_" + "_".join(WORDS[:30]), sampled_time=900)
+        rest = [function(word, sampled_time=1) for word in WORDS[:100]]
+        self.save(region("app", 1000, chain(["main", "last"], hot), *rest))
+        self.assertIn("... > hot_", self.report())
+
+    def test_the_insides_of_cuda_get_no_rows(self):
+        insides = [function(word, sampled_time=9, gpu_idle=9) for word in WORDS[:80]]
+        own = [function(word, sampled_time=5) for word in WORDS[100:120]]
+        launch = function("cudaLaunchKernel", *insides)
+        self.save(region("app", 1000, launch, kernel("k", 100), *own))
+        report = self.report()
+        self.assertRegex(row(report, "cudaLaunchKernel"), "720 ms")
+        self.assertEqual([word for word in WORDS[:80] if f" {word} " in report], [])
+
+    def test_a_narrow_report_keeps_the_time_that_is_spent_waiting(self):
+        waits = function("wait_for_the_next_batch_of_rows", blocked_time=880)
+        works = function("parse", sampled_time=100)
+        self.save(region("app", 1000, waits, works, function("log", sampled_time=20)))
+        self.assertIn("880 ms", row(self.report(columns=80), "wait_for"))
+
     def test_numbered_siblings_are_gathered_if_there_is_no_room(self):
         def steps(count):
             parts = [

@@ -57,6 +57,15 @@ class IdleGpu(FindingsTest):
         self.assertIn("waited", finding["evidence"])
         self.assertIn("prefetch", finding["advice"])
 
+    def test_imports_and_compilers_are_said_to_run_once(self):
+        idle = {"gpu_idle": 600, "sampled_time": 600}
+        imports = function("SGD.__init__", function("<module> sympy.py", **idle))
+        compiles = function("build", attributes={"library": "libnvrtc.so.13"}, **idle)
+        for cause, words in (imports, "That imports"), (compiles, "That compiles"):
+            train = function("train", cause, kernel("gemm", 2700, laps=100))
+            (finding,) = self.findings(region("app", 3300, train))
+            self.assertIn(words, finding["advice"])
+
     def test_a_kernels_stub_is_no_work_between_launches(self):
         stub = function(
             "k", function("cudaLaunchKernel", gpu_idle=500, sampled_time=500)

@@ -94,12 +94,17 @@ static bool is_compiler(const tmr_profile_node *node) {
            mentions(node, "library", "libnvJitLink");
 }
 
-static double idle_in_cuda(const struct inquiry *inquiry, const tmr_profile_node *node) {
-    if (node_is_cuda_call(node) || text_begins(node->label, "__device_stub_"))
+static bool calls_cuda(const tmr_profile_node *node) {
+    return node_is_cuda_call(node) || text_begins(node->label, "__device_stub_");
+}
+
+static double idle_where(const struct inquiry *inquiry, const tmr_profile_node *node,
+                         bool (*counts)(const tmr_profile_node *node)) {
+    if (counts(node))
         return SUM(node, "gpu_idle");
     double idle = 0;
     for (const tmr_profile_node *child = node->first_child; child; child = child->next_sibling)
-        idle += idle_in_cuda(inquiry, child);
+        idle += idle_where(inquiry, child, counts);
     return idle;
 }
 
@@ -108,7 +113,7 @@ static bool is_of_launching(const struct inquiry *inquiry, const tmr_profile_nod
     const tmr_profile_node *caller = node->parent;
     return value_named(node, "gpu_wait") || value_named(node, "gpu_allocation_time") ||
            node_is_kind(caller, KIND_LINE) || mentions(caller, "file", "/torch/autograd/") ||
-           idle_in_cuda(inquiry, node) > SUM(node, "gpu_idle") / 2;
+           idle_where(inquiry, node, calls_cuda) > SUM(node, "gpu_idle") / 2;
 }
 
 /* Samples see no code in the program's own region, so what is left there has no place. */
@@ -147,6 +152,8 @@ static void tell_of_idle(struct inquiry *inquiry, struct finding *finding) {
     if (is_compiler(node) || strstr(node->label, "XlaCompile"))
         finding->advice = "That compiles kernels at their first use, so it matters less in a "
                           "longer run. Keep the shapes fixed, and the compiler's cache.";
+    else if (!launches && idle_where(inquiry, node, node_is_import) > idle / 2)
+        finding->advice = "That imports Python modules, once, so it matters less in a longer run.";
     else if (launches && !inquiry->has_samples)
         finding->advice = "`tmr run --stacks` shows which functions those were.";
     else if (waits)

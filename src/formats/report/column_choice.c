@@ -77,6 +77,13 @@ static bool says_nothing(const struct column *column, const struct rows *rows, d
            largest_of(rows, column->metric, TMR_STAT_SUM) < SLIGHT_TIME * longest;
 }
 
+static bool has_gpu_work(const struct rows *rows) {
+    const struct row *row = rows->first;
+    while (row && !value_named(row->node, "gpu_time"))
+        row = row->next;
+    return row != NULL;
+}
+
 /* SIZE_MAX for one that is not to be shown. */
 static size_t rank_of(const struct column *column, const struct rows *rows, double longest,
                       bool is_tree_cut) {
@@ -86,6 +93,9 @@ static size_t rank_of(const struct column *column, const struct rows *rows, doub
         return SIZE_MAX;
     if (is_tree_cut && column->cells == 1 && strcmp(column->title, "total") == 0)
         return rank_of_title("self"); /* only the program's own row has it */
+    if (strcmp(column->title, "blocked_time") == 0 && !has_gpu_work(rows) &&
+        !says_nothing(column, rows, longest))
+        return rank_of_title("gpu_idle"); /* both tell of time in which nothing is computed */
     return rank_of_title(column->title);
 }
 

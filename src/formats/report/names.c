@@ -76,6 +76,10 @@ static const struct entry *link_before(const struct entry *entry) {
     return entry->is_link ? entry : NULL;
 }
 
+static const struct entry *last_link(const struct entry *entry) {
+    return entry && entry->is_kept ? link_before(entry) : NULL;
+}
+
 static const char *link_text(struct namer *namer, const struct entry *link, size_t room) {
     buffer_truncate(&namer->link, 0);
     label_add(&namer->link, link->node->label, node_has_signature(link->node),
@@ -100,7 +104,7 @@ static void add_last_links(struct namer *namer, const struct entry *last, const 
 
 /* The first says what the chain is for, and the last ones where it ends. */
 static void add_links(struct namer *namer, const struct entry *entry, size_t room) {
-    const struct entry *last = entry && entry->is_kept ? link_before(entry) : NULL;
+    const struct entry *last = last_link(entry);
     const struct entry *first = last;
     while (first && link_before(first))
         first = link_before(first);
@@ -127,6 +131,12 @@ static size_t room_in(const struct namer *namer, const struct row *row) {
     return taken + least < namer->width ? namer->width - taken : least;
 }
 
+/* The end of a chain leaves room to show that it is one. */
+static size_t room_for_label(const struct namer *namer, const struct row *row) {
+    size_t room = room_in(namer, row);
+    return last_link(row->entry) && room >= NARROWEST_NAME ? room - strlen(GAP_IN_CHAIN) : room;
+}
+
 static void add_outlier(struct namer *namer, const tmr_profile_node *node, size_t room) {
     const struct note *outlier = notes_find(node->notes, NOTE_TEXT, ATTRIBUTE_MOSTLY);
     size_t taken = label_width(buffer_text(&namer->text)) + strlen(" (mostly )");
@@ -143,7 +153,7 @@ static bool needs_shortening(const struct namer *namer, const struct row *row) {
     size_t length = 0;
     while (label[length] >= ' ' && label[length] <= '~' && label[length] != '\\')
         length++;
-    return length == 0 || label[length] || length > room_in(namer, row) ||
+    return length == 0 || label[length] || length > room_for_label(namer, row) ||
            node_has_signature(row->node);
 }
 
@@ -152,7 +162,7 @@ static void name_rows(struct namer *namer, struct rows *rows, struct short_label
     for (const struct row *row = rows->first; row; row = row->next)
         if (needs_shortening(namer, row))
             labels[count++] = (struct short_label){row->node->label, node_has_signature(row->node),
-                                                   room_in(namer, row)};
+                                                   room_for_label(namer, row)};
     namer->failed |= !labels_shorten(labels, count, namer->arena);
     for (struct row *row = rows->first; row && !namer->failed; row = row->next) {
         const char *text = needs_shortening(namer, row) ? labels++->text : row->node->label;

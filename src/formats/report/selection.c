@@ -77,13 +77,15 @@ static double share_of(const struct scales *scales, const tmr_profile_node *node
 static bool is_opaque(const tmr_profile_node *node) {
     return node_is_cuda_call(node) || text_begins(node->label, "MPI_") ||
            text_begins(node->label, "PMPI_") || strcmp(node->label, "_engine_run_backward") == 0 ||
-           (text_begins(node->label, "<module> ") && node_is_of_call_path(node->parent));
+           node_is_import(node);
 }
 
 static double weight_of(const tmr_profile_node *node, enum measure measure) {
-    if (measure != SAMPLED_TIME && measure != BLOCKED_TIME)
+    if (measure != SAMPLED_TIME && measure != BLOCKED_TIME && measure != GPU_IDLE)
         return 1;
     for (; node->parent->parent; node = node->parent) {
+        if (node_is_cuda_call(node->parent)) /* its insides have no names that say anything */
+            return 0;
         if (is_opaque(node->parent))
             return 0.05;
         /* Python's further threads mostly wait for work. */
