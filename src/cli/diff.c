@@ -16,7 +16,7 @@ static const char *versus, *fail_above, *least_share, *metric, *sort, *filter, *
 static int old_count;
 
 static const struct flag flags[] = {
-    {"vs", 0, NULL, "parts several old runs from the new ones", &versus, &old_count},
+    {"vs", 0, NULL, "separates several old runs from the new ones", &versus, &old_count},
     {"fail-above", 0, "PERCENT", "exit with 1 if a node has grown by more, beyond noise",
      &fail_above},
     {"min-share", 0, "PERCENT", "never fail for a node below this share of the run; 1% by default",
@@ -113,7 +113,8 @@ static void check_that_gate_can_judge(const struct comparison *comparison) {
     FOR_EACH_PATH(path, paths)
         if (change_is_compared(change_on(comparison, path)))
             return;
-    die("no node is measured in both profiles, so --fail-above has nothing to judge");
+    die("no node is measured in both profiles, so --fail-above has nothing to judge; nodes are "
+        "matched by their paths, which under `tmr run` begin with the program's name");
 }
 
 static int compare(int count, char **files) {

@@ -119,7 +119,9 @@ static void find_library(const char *name, char *path) {
 
 static void preload(const char *path) {
     const char *slash = strrchr(path, '/');
-    bool needs_search = strpbrk(path, " :") != NULL; /* LD_PRELOAD splits there */
+    if (strchr(path, ':'))
+        die("%s cannot be preloaded, since its path has a colon; install tmr elsewhere", path);
+    bool needs_search = strchr(path, ' ') != NULL; /* LD_PRELOAD splits there too */
     add_to_list("LD_PRELOAD", needs_search ? slash + 1 : path, ':', false);
     if (needs_search) {
         char folder[PATH_MAX];

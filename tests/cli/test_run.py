@@ -1,9 +1,12 @@
 """tmr run, on programs that know nothing of it."""
 
+import shutil
 import signal
+import socket
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
 from support import COMMAND, PROGRAMS, CommandTest, at, environment, names
 
@@ -43,6 +46,23 @@ class Run(CommandTest):
             (at(profile, "sh")["laps"], "flags" in at(profile, "sh")), (1, False)
         )
         self.assertEqual((profile["diagnostics"], self.files()), ([], ["out.json"]))
+
+    def test_the_report_is_written_at_once_so_that_no_other_gets_between(self):
+        reader, writer = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with reader, writer:
+            command = [COMMAND, "run", "-o", "none", "true"]
+            subprocess.run(command, env=environment(), stderr=writer, check=True)
+            writer.close()
+            writes = iter(lambda: reader.recv(1 << 16), b"")
+            (report,) = [text for text in writes if b"region" in text]
+        self.assertRegex(report, rb"(?s)tmr: true.*\nregion.*\ntrue +1 ")
+
+    def test_a_colon_in_the_installations_path_is_refused(self):
+        folder = self.folder / "a:b"
+        folder.mkdir()
+        for name in "tmr", "libtmr-run.so":
+            shutil.copy(Path(COMMAND).with_name(name), folder)
+        self.assertIn("colon", self.execute("a:b/tmr", "run", "true", status=2).stderr)
 
     def test_a_missing_program_fails_as_in_a_shell(self):
         self.assertIn(

@@ -168,7 +168,8 @@ static void load_cupti(void) {
         (void)snprintf(no_cupti, sizeof no_cupti,
                        "no libcupti for this driver was found; set CUDA_HOME to the CUDA Toolkit, "
                        "or run pip install nvidia-cuda-cupti%s",
-                       driver_version / 1000 == 12 ? "-cu12" : "");
+                       driver_version < 13000 ? "-cu12"
+                                              : ""); /* 12's also answers with no driver */
     }
     (void)dlerror();
 }
