@@ -8,6 +8,7 @@
 #include "output/output.h"
 #include "process/background.h"
 #include "process/whole_run.h"
+#include "process/worker.h"
 #include "support/all_signals.h"
 #include "support/clock.h"
 #include "support/streams.h"
@@ -105,7 +106,10 @@ static void write_profiles(void) {
             continue;
         if (is_fatal(hook) && !process_is_finalized())
             whole_run_before_end();
-        output_snapshot(is_fatal(hook));
+        if (is_fatal(hook) && hook->number == SIGTERM && worker_is_between_tasks())
+            (void)tmr_finalize();
+        else
+            output_snapshot(is_fatal(hook));
         while (awaits_profile(hook) && !move(hook, WAITING, WRITTEN))
             (void)move(hook, POSTPONED, WRITTEN_LATE);
     }

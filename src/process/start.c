@@ -11,6 +11,7 @@
 #include "process/fork.h"
 #include "process/signals.h"
 #include "process/whole_run.h"
+#include "process/worker.h"
 #include "support/clock.h"
 #include "support/guard.h"
 #include "support/streams.h"
@@ -138,23 +139,13 @@ tmr_status tmr_set(const char *setting, const char *value) {
         return TMR_FINALIZED;
     GUARD_THREAD();
     prepare();
+    if (strcmp(setting, WORKER_ANNOUNCEMENT) == 0) {
+        worker_begin(value);
+        return TMR_OK;
+    }
     tmr_status status = settings_change(setting, value);
     if (status == TMR_OK)
         start();
     plans_invalidate();
     return status;
-}
-
-tmr_status tmr_reset(void) {
-    GUARD_THREAD();
-    if (process_is_finalized())
-        return TMR_FINALIZED;
-    prepare();
-    HOLD_LONG(output_lock());
-    stack_suspend();
-    components_reset();
-    threads_reset();
-    stack_resume();
-    stack_catch_up();
-    return TMR_OK;
 }
