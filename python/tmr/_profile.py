@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ _DEEPEST_JSON = 2 * 4096 + 100
 
 class _Parent:
     children: tuple[Node, ...] = ()
+    __iter__ = None  # or Python would try [0], [1] and so on
 
     def __getitem__(self, label: str) -> Node:
         """The first child with this label."""
@@ -25,12 +27,6 @@ class _Parent:
             if child.label == label:
                 return child
         raise KeyError(label)
-
-    def __contains__(self, label: str) -> bool:
-        return any(child.label == label for child in self.children)
-
-    def __iter__(self) -> Iterator[Node]:
-        return iter(self.children)
 
     def walk(self) -> Iterator[Node]:
         """All nodes below this, each before its children."""
@@ -66,6 +62,8 @@ class Profile(_Parent):
     """The tree of a run, with all threads merged. It comes from load() or snapshot()."""
 
     def __init__(self, handle: object) -> None:
+        if isinstance(handle, (str, bytes, os.PathLike)):
+            raise TypeError(f"to read a profile, call tmr.load({handle!r})")
         self._handle = handle
         fields = _parse(self._json())
         self.metadata: dict[str, str] = fields.get("metadata", {})
@@ -106,19 +104,34 @@ class Profile(_Parent):
     def __repr__(self) -> str:
         return f"<tmr.Profile of {sum(1 for _ in self.walk())} nodes>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_json, (self._json(),)
+
     def _repr_html_(self) -> str:
         from . import _page
 
         return _page.in_frame(self._json())
 
     def _json(self) -> bytes:
-        import tempfile  # here and elsewhere, so that `import tmr` is quick
-
-        with tempfile.TemporaryDirectory(prefix="tmr-") as folder:
-            path = os.path.join(folder, "profile.json")
+        with _temporary_path() as path:
             _native.save(self._handle, os.fsencode(path))
             with open(path, "rb") as file:
                 return file.read()
+
+
+@contextlib.contextmanager
+def _temporary_path() -> Iterator[str]:
+    import tempfile  # here and elsewhere, so that `import tmr` is quick
+
+    with tempfile.TemporaryDirectory(prefix="tmr-") as folder:
+        yield os.path.join(folder, "profile.json")
+
+
+def _from_json(text: bytes) -> Profile:
+    with _temporary_path() as path:
+        with open(path, "wb") as file:
+            file.write(text)
+        return load(path)
 
 
 def _parse(text: bytes) -> Any:

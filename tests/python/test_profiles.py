@@ -1,6 +1,7 @@
 """Walking a profile, and showing it as a table, as text and as a page."""
 
 import importlib.util
+import pickle
 import sys
 import unittest
 from html.parser import HTMLParser
@@ -41,14 +42,23 @@ class Profiles(ScriptTest):
         solve = profile["main"]["solve"]
         self.assertEqual((solve.path, solve.laps), (("main", "solve"), 3))
         self.assertEqual((solve.flags, solve.attributes), (("open",), {"file": "a.c"}))
-        self.assertEqual([node.kind for node in solve], ["kernel"])
+        self.assertEqual([node.kind for node in solve.children], ["kernel"])
         self.assertEqual(solve.metrics["wall_clock"]["sum"], 6 * MS)
         self.assertEqual(profile.units["wall_clock"], "ns")
         self.assertEqual(profile.metadata, {"mesh": "wing"})
         self.assertEqual(profile.diagnostics, WARNING)
-        self.assertEqual(("main" in profile, "solve" in profile), (True, False))
+        self.assertRaises(TypeError, iter, profile)
+        self.assertRaises(TypeError, lambda: "axpy" in solve)
         self.assertRaises(KeyError, lambda: profile["solve"])
         self.assertRegex(str(profile), r"solve +3")
+
+    def test_a_pickled_profile_is_the_same(self):
+        profile = self.example()
+        copy = pickle.loads(pickle.dumps(profile))
+        self.assertEqual(str(copy), str(profile))
+        self.assertEqual(
+            copy["main"]["solve"].metrics, profile["main"]["solve"].metrics
+        )
 
     def test_a_snapshot_stays_as_it_was_and_keeps_any_label(self):
         code = """
@@ -73,6 +83,7 @@ class Profiles(ScriptTest):
         self.assertRaises(FileNotFoundError, tmr.load, self.folder / "missing.json")
         self.assertRaises(OSError, tmr.load, self.folder)
         self.assertRaises(TypeError, tmr.load, 0)
+        self.assertRaisesRegex(TypeError, r"tmr\.load\('a", tmr.Profile, "a.json")
         for text in ("", "{}", '{"format": "tmr", "version": 1, "tree": ['):
             (self.folder / "bad.json").write_text(text)
             with self.assertRaisesRegex(ValueError, "bad.json"):
