@@ -11,7 +11,7 @@ endif()
 set(package "${CMAKE_CURRENT_BINARY_DIR}/tmr")
 
 add_library(tmr_python MODULE native/module.c native/nesting.c native/profiles.c native/region.c
-                              native/spans.c native/text.c native/timed_function.c)
+                              native/spans.c native/text.c)
 target_compile_definitions(tmr_python PRIVATE Py_LIMITED_API=0x030A0000)
 target_compile_options(tmr_python PRIVATE -fno-plt)
 target_include_directories(tmr_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})

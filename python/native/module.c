@@ -15,7 +15,7 @@ static PyObject *record(PyObject *arguments, const char *format,
     bool is_placed = nesting_adopt_span(&adopted);
     tmr_status status = is_placed ? function(metric.bytes, number) : TMR_OK;
     if (adopted)
-        span_unadopt();
+        (void)tmr_unadopt();
     Py_DECREF(metric.owner);
     /* A loss that has become NaN gets tmr's warning, and must not end the program. */
     if (status == TMR_INVALID && isfinite(number))
@@ -70,12 +70,6 @@ static PyObject *finalize(PyObject *module, PyObject *unused) {
     return call_without_gil(tmr_finalize);
 }
 
-static PyObject *started_since_last_asked(PyObject *module, PyObject *unused) {
-    bool answer = any_region_started;
-    any_region_started = false;
-    return PyBool_FromLong(answer);
-}
-
 static PyMethodDef functions[] = {
     {"count", count, METH_VARARGS,
      "count($module, metric, amount, /)\n--\n\n"
@@ -87,15 +81,13 @@ static PyMethodDef functions[] = {
     {"metadata", metadata, METH_VARARGS},
     {"reset", reset, METH_NOARGS},
     {"finalize", finalize, METH_NOARGS},
-    {"started_since_last_asked", started_since_last_asked, METH_NOARGS},
     {NULL}};
 
 PyMODINIT_FUNC PyInit__native(void);
 PyMODINIT_FUNC PyInit__native(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "tmr._native", NULL, -1, functions};
     PyObject *module = PyModule_Create(&definition);
-    if (module && region_add_type(module) && timed_function_add_type(module) &&
-        PyModule_AddFunctions(module, region_functions) == 0 &&
+    if (module && region_add_type(module) && PyModule_AddFunctions(module, region_functions) == 0 &&
         PyModule_AddFunctions(module, nesting_functions) == 0 &&
         PyModule_AddFunctions(module, span_functions) == 0 &&
         PyModule_AddFunctions(module, profile_functions) == 0 &&

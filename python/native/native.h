@@ -20,6 +20,10 @@ static inline PyObject *none(void) {
     return Py_NewRef(Py_None);
 }
 
+struct exception {
+    PyObject *type, *value, *traceback;
+};
+
 /* ---- text.c ---- */
 
 struct text {
@@ -40,15 +44,10 @@ struct region {
 };
 
 extern PyMethodDef region_functions[];
-extern bool any_region_started;
 
 bool region_add_type(PyObject *module);
 
-/* NULL, with an exception, for any other object. */
-struct region *region_from(PyObject *object);
-
 static inline void region_start(const struct region *region) {
-    any_region_started = true;
     (void)(region->bundle ? tmr_bundle_start(region->bundle) : tmr_push(region->label.bytes));
 }
 
@@ -60,18 +59,25 @@ static inline void region_stop(const struct region *region) {
 
 extern PyMethodDef nesting_functions[];
 
-bool nesting_enter_block(struct region *region);
-bool nesting_enter_call(struct region *region);
+bool nesting_enter(struct region *region);
 bool nesting_leave(struct region *region);
 
 /* Adopts the span that the caller is in, if that is not the thread's innermost region. */
-bool nesting_adopt_span(bool *adopted);
+bool nesting_adopt_span(bool *has_adopted);
 
-/* ---- The rest ---- */
+/* ---- spans.c ---- */
 
-extern PyMethodDef profile_functions[], span_functions[];
+extern PyMethodDef span_functions[];
 
-void span_unadopt(void);
-bool timed_function_add_type(PyObject *module);
+/* False with an exception. */
+bool span_begin(PyObject *span, const struct region *region);
+
+/* Each answers whether it has done so. */
+bool span_end(PyObject *span);
+bool span_adopt(PyObject *span);
+
+/* ---- profiles.c ---- */
+
+extern PyMethodDef profile_functions[];
 
 #endif

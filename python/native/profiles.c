@@ -65,9 +65,7 @@ static PyObject *write_snapshot(PyObject *module, PyObject *arguments) {
     PyThreadState *thread = PyEval_SaveThread();
     tmr_status status = tmr_write(path);
     PyEval_RestoreThread(thread);
-    return status == TMR_OK
-               ? none()
-               : PyErr_Format(PyExc_OSError, "cannot write %s: %s", path, tmr_status_text(status));
+    return PyBool_FromLong(status == TMR_OK);
 }
 
 static PyObject *report(PyObject *module, PyObject *capsule) {

@@ -2,15 +2,7 @@
  * and it may be entered inside itself. */
 #include "native.h"
 
-bool any_region_started;
 static PyTypeObject *region_type;
-
-struct region *region_from(PyObject *object) {
-    if (Py_TYPE(object) == region_type)
-        return (struct region *)object;
-    PyErr_SetString(PyExc_TypeError, "expected the result of tmr.region()");
-    return NULL;
-}
 
 /* ---- Making one ---- */
 
@@ -70,7 +62,16 @@ static void deallocate(struct region *region) {
 /* ---- Using it ---- */
 
 static PyObject *enter(struct region *region, PyObject *unused) {
-    return nesting_enter_block(region) ? none() : NULL;
+    if (!nesting_enter(region))
+        return NULL;
+    /* Python 3.14 runs signal handlers as this returns, and skips __exit__ if one raises. */
+    if (PyErr_CheckSignals() == 0)
+        return none();
+    struct exception raised;
+    PyErr_Fetch(&raised.type, &raised.value, &raised.traceback);
+    (void)nesting_leave(region);
+    PyErr_Restore(raised.type, raised.value, raised.traceback);
+    return NULL;
 }
 
 static PyObject *leave(struct region *region, PyObject *const *exception, Py_ssize_t count) {
@@ -113,7 +114,7 @@ static PyType_Slot slots[] = {{Py_tp_dealloc, AS_SLOT(deallocate)},
                               {0}};
 
 bool region_add_type(PyObject *module) {
-    static PyType_Spec spec = {"tmr._native.Region", sizeof(struct region), 0,
+    static PyType_Spec spec = {"tmr.Region", sizeof(struct region), 0,
                                Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE, slots};
     region_type = (PyTypeObject *)PyType_FromSpec(&spec);
     return region_type && PyModule_AddType(module, region_type) == 0;

@@ -19,12 +19,12 @@ _known: dict[int, tuple[CodeType, dict[int, bool]]] = {}
 
 def is_plain(code: CodeType) -> bool:
     """Whether no region that this code enters can be open at a yield or an await."""
-    if code.co_name in _ENTERING:
+    if code.co_name in _ENTERING or "__enter__" in code.co_names:
         return False
     if not code.co_flags & RESUMABLE:
         return True
     blocks = _blocks_of(code).values()
-    return bool(blocks) and not any(blocks) and "__enter__" not in code.co_names
+    return bool(blocks) and not any(blocks)
 
 
 def find_owner(frame: FrameType) -> tuple[FrameType, bool]:
@@ -35,10 +35,12 @@ def find_owner(frame: FrameType) -> tuple[FrameType, bool]:
     while True:
         code, caller = frame.f_code, frame.f_back
         is_resumable = bool(code.co_flags & RESUMABLE)
-        is_wrapper = code.co_name in _ENTERING
+        is_wrapper = code.co_name in _ENTERING or (
+            caller is not None and caller.f_code.co_name in _ENTERING
+        )
         if not (is_resumable or is_wrapper) or block_suspends(frame) is False:
             return frame, False
-        if caller is None or not (is_wrapper or caller.f_code.co_name in _ENTERING):
+        if caller is None or not is_wrapper:
             return frame, is_resumable
         frame = caller
 

@@ -41,4 +41,5 @@ def reset() -> None:
 
 def write(path: str | os.PathLike[str]) -> None:
     """Writes the profile so far as JSON. Open regions are timed up to now."""
-    _native.write(os.fsencode(path))
+    if not _native.write(os.fsencode(path)):  # which does not say why
+        _native.save(_native.snapshot(), os.fsencode(path))

@@ -11,8 +11,6 @@ from typing import Any
 from . import _native, _nesting, _run
 
 _IS_IN_TMR_RUN = "_TMR_RUN" in os.environ
-_NOT_FILES = {"", "none", "stdout", "stderr"}
-_importing_pid = os.getpid()
 _is_wrapped = False
 
 
@@ -45,34 +43,16 @@ def _wrap_bootstrap() -> None:
         try:
             return bootstrap(worker, *arguments, **keywords)
         finally:
-            _end()
+            _native.finalize()
 
     process.BaseProcess._bootstrap = run_worker
 
 
 def _begin(worker: Any) -> None:
-    _nesting.forget_all()
-    _native.started_since_last_asked()
-    if _IS_IN_TMR_RUN:  # which sees to names and signals
-        return
-    if os.getpid() == _importing_pid:  # after a fork, libtmr adds the pid
-        _add_pid("TMR_OUTPUT")
-        _add_pid("TMR_REPORT")
+    _nesting.abandon_all()
+    # src/process/worker.c then adds the pid to the files' names, and does the rest.
+    _native.set("_TMR_WORKER", "daemon" if worker.daemon else "other")
     # The setting costs a thread, so only workers that are usually terminated get it.
-    if worker.daemon and not _run.setting_as_given("TMR_SIGNALS"):
+    # `tmr run` sees to signals itself.
+    if worker.daemon and not (_IS_IN_TMR_RUN or _run.setting_as_given("TMR_SIGNALS")):
         _native.set("TMR_SIGNALS", "on")
-
-
-def _add_pid(setting: str) -> None:
-    path = _run.setting_as_given(setting)
-    if path not in _NOT_FILES and "%p" not in path.replace("%%", ""):
-        stem, extension = os.path.splitext(path)
-        _native.set(setting, f"{stem}-%p{extension}")
-
-
-def _end() -> None:
-    # Regions that were open at the fork are no mistake of the worker's. To stop them counts
-    # as measuring, though, and an idle worker is to write nothing.
-    if _native.started_since_last_asked():
-        _native.stop_open_regions(_IS_IN_TMR_RUN)
-    _native.finalize()

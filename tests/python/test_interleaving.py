@@ -69,6 +69,20 @@ class Coroutines(ScriptTest):
         """
         self.assert_laps(code, {"outer": 1, "outer/creator": 1, "outer/late": 1})
 
+    def test_an_event_loop_inside_a_generator(self):
+        code = """
+            async def child():
+                with tmr.region("child"): pass
+            @tmr.region("main")
+            async def main():
+                await asyncio.gather(child())
+            @tmr.region("items")
+            def items():
+                yield asyncio.run(main())
+            list(items())
+        """
+        self.assert_laps(code, {"items": 1, "items/main": 1, "items/main/child": 1})
+
     def test_coroutines_that_are_resumed_by_hand(self):
         code = """
             async def task(name):
@@ -243,7 +257,10 @@ WRAPPERS = """
                 with contextlib.ExitStack() as stack:
                     stack.enter_context(by_generator(label))
                     yield
-            wrappers = [by_generator, by_class, by_stack]
+            class by_helper(by_class):
+                def start(self): self.region.__enter__()
+                def __enter__(self): self.start()
+            wrappers = [by_generator, by_class, by_stack, by_helper]
 """
 
 
@@ -253,7 +270,7 @@ class Wrappers(ScriptTest):
             for wrapper in wrappers:
                 with wrapper("outer"), tmr.region("inner"): pass
         """
-        profile = self.assert_laps(WRAPPERS + code, {"outer": 3, "outer/inner": 3})
+        profile = self.assert_laps(WRAPPERS + code, {"outer": 4, "outer/inner": 4})
         self.assertEqual([node["kind"] for node in profile["tree"]], ["region"])
 
     def test_around_an_await_they_give_spans(self):
@@ -274,7 +291,7 @@ class Wrappers(ScriptTest):
                 await asyncio.gather(async_task(), *map(task, wrappers), async_task())
             asyncio.run(main())
         """
-        self.assert_laps(WRAPPERS + code, {"outer": 5, "outer/inner": 5})
+        self.assert_laps(WRAPPERS + code, {"outer": 6, "outer/inner": 6})
 
     def test_regions_that_another_function_ends(self):
         code = """
@@ -291,6 +308,126 @@ class Wrappers(ScriptTest):
         paths = ["handed over", "handed over/by hand", "handed over/by hand/inner"]
         profile = self.assert_laps(code, dict.fromkeys(paths, 1))
         self.assertGreater(milliseconds(profile, "handed over"), 0)
+
+    def test_a_shared_region_does_not_end_the_span_of_another_thread(self):
+        code = """
+            shared, together = tmr.region("shared"), threading.Barrier(2)
+            async def task():
+                with contextlib.ExitStack() as stack:
+                    stack.enter_context(shared)
+                    together.wait(), together.wait()
+                    with tmr.region("inner"): pass
+            thread = threading.Thread(target=asyncio.run, args=[task()])
+            with tmr.region("main"):
+                with shared:
+                    thread.start(), together.wait()
+                with tmr.region("after"): pass
+            together.wait(), thread.join()
+        """
+        paths = ["main", "main/shared", "main/after", "shared", "shared/inner"]
+        self.assert_laps(code, dict.fromkeys(paths, 1))
+
+
+class Decorators(ScriptTest):
+    def test_other_things_to_await(self):
+        code = """
+            import types
+            class Handler:
+                async def __call__(self):
+                    await asyncio.sleep(0.02)
+                    await old()
+            @tmr.region("old")
+            @types.coroutine
+            def old():
+                yield
+            asyncio.run(tmr.region("handler")(Handler())())
+        """
+        profile = self.assert_laps(code, {"handler": 1, "handler/old": 1})
+        self.assertGreater(milliseconds(profile, "handler"), 19)
+
+    def test_the_wrong_order_gets_a_warning(self):
+        code = """
+            import functools, warnings
+            def through(finish):
+                return lambda inner: functools.wraps(inner)(lambda: finish(inner()))
+            def items(): yield
+            async def task(): pass
+            def use(manager):
+                with manager: pass
+            for decorator, inner, finish in [
+                (contextlib.contextmanager, items, use),
+                (through(lambda started: started), task, asyncio.run),
+                (through(asyncio.run), task, id),
+            ]:
+                with warnings.catch_warnings(record=True) as seen:
+                    finish(tmr.region("a")(decorator(inner))())
+                print(sum("next to the def" in str(each.message) for each in seen))
+        """
+        self.assertEqual(self.script(code).stdout.split(), ["1", "1", "0"])
+
+    def test_the_right_order_times_the_block_of_a_context_manager(self):
+        code = """
+            @contextlib.contextmanager
+            @tmr.region("outer")
+            def manager(): yield
+            with manager(), tmr.region("inner"): pass
+        """
+        self.assert_laps(code, {"outer": 1, "outer/inner": 1})
+
+    def test_each_adds_one_frame(self):
+        code = """
+            import traceback
+            def callers():
+                print(*(frame.name for frame in traceback.extract_stack()[-5:-1]))
+            @tmr.region("items")
+            def items(depth):
+                yield from items(0) if depth else [callers()]
+            @tmr.region("task")
+            async def task(depth):
+                await task(0) if depth else callers()
+            list(items(1)), asyncio.run(task(1))
+        """
+        expected = "timed items timed items\ntimed task timed task\n"
+        self.assertEqual(self.script(code).stdout, expected)
+
+
+class Interrupts(ScriptTest):
+    def test_at_every_line_of_the_bookkeeping(self):
+        code = """
+            @tmr.region("items")
+            def items():
+                with tmr.region("make"):
+                    tmr.count("made", 1)
+                yield
+            @contextlib.contextmanager
+            def wrapped():
+                with tmr.region("wrapped"):
+                    yield
+            def interrupt(frame, event, argument):
+                global lines_left
+                if frame.f_globals["__name__"] == "tmr._nesting":
+                    if (lines_left := lines_left - 1) == 0:
+                        raise KeyboardInterrupt
+                    return interrupt
+            for line in range(1, 2000):
+                lines_left = line
+                sys.settrace(interrupt)
+                try:
+                    started = items()
+                    for _ in started:
+                        with tmr.region("use"), wrapped(): pass
+                    assert lines_left > 0, "the interrupt was lost"
+                    break
+                except KeyboardInterrupt:
+                    started.close()
+                finally:
+                    sys.settrace(None)
+            assert 100 < line < 1999
+            tmr.reset()
+            list(items())
+            with tmr.region("after"): pass
+        """
+        self.assert_laps(code, {"items": 1, "items/make": 1, "after": 1})
 
 
 if __name__ == "__main__":

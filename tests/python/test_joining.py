@@ -66,15 +66,22 @@ class Joining(ScriptTest):
             async def task():
                 await asyncio.sleep(0)
                 spin()
+            @tmr.region("items")
+            def items():
+                for _ in range(2):
+                    yield spin()
             with tmr.region("block"):
                 spin()
+            for _ in items():
+                with tmr.region("use"): pass
             decorated()
             asyncio.run(task())
         """
         self.script(code, run=["--stacks"])
         (root,) = self.read("out.json")["tree"]
         spins = sorted(path for path in laps(root) if path.endswith("/spin"))
-        self.assertEqual(spins, ["block/spin", "call/decorated/spin", "task/task/spin"])
+        callers = ["block", "call/decorated", "items/items", "task/task"]
+        self.assertEqual(spins, [f"{caller}/spin" for caller in callers])
 
 
 if __name__ == "__main__":

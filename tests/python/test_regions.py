@@ -2,11 +2,14 @@
 
 import functools
 import gc
+import importlib.util
 import inspect
 import pickle
 import sys
 import unittest
 import weakref
+from pathlib import Path
+from unittest import mock
 
 import tmr
 from scripts import ScriptTest, laps, milliseconds
@@ -123,6 +126,20 @@ class Regions(ScriptTest):
         self.assertEqual((result.stdout, result.stderr), ("7\n", ""))
         self.assertEqual(self.files(), ["script.py"])
 
+    @unittest.skipUnless(importlib.util.find_spec("mypy"), "needs mypy")
+    def test_the_types_promise_only_what_is_there(self):
+        lines = [
+            "import functools, tmr",
+            "tmr.set('TMR_FOLD', True)",
+            "region: tmr.Region = tmr.region('a')",
+            "size: int = region(len)('a')",
+            "region(functools.cache(len)).cache_clear()  # type: ignore[attr-defined]",
+        ]
+        options = "--strict", "--ignore-missing-imports", "-c", "\n".join(lines)
+        sources = str(Path(tmr.__file__).resolve().parents[1])
+        result = self.execute(sys.executable, "-m", "mypy", *options, MYPYPATH=sources)
+        self.assertIn("Success", result.stdout)
+
 
 class InThisProcess(unittest.TestCase):
     @classmethod
@@ -135,6 +152,31 @@ class InThisProcess(unittest.TestCase):
         self.assertEqual((scale.__name__, scale.__doc__), ("scale", "Multiplies."))
         self.assertEqual(list(inspect.signature(scale).parameters), ["value", "by"])
         self.assertIs(pickle.loads(pickle.dumps(scale)), scale)
+
+    def test_a_decorated_function_is_a_real_one(self):
+        class Base:
+            @tmr.region("hook")
+            def __init_subclass__(cls):
+                cls.is_hooked = True
+
+            @tmr.region("method")
+            def method(self, value):
+                pass
+
+        class Thing(Base):
+            pass
+
+        self.assertTrue(Thing.is_hooked)
+        self.assertTrue(inspect.isfunction(scale))
+        self.assertEqual(inspect.getfullargspec(scale).annotations["return"], int)
+        with mock.patch.object(Base, "method", autospec=True) as method:
+            (thing := Thing()).method(1)
+        method.assert_called_once_with(thing, 1)
+
+    def test_the_exported_names(self):
+        self.assertIsInstance(tmr.region("a"), tmr.Region)
+        self.assertIn("Region", tmr.__all__)
+        self.assertNotIn("set", tmr.__all__)
 
     def test_methods_of_every_kind(self):
         timed = tmr.region("method")
@@ -182,7 +224,12 @@ class InThisProcess(unittest.TestCase):
             (ValueError, "'deep'", tmr.set, "TMR_MAX_DEPTH", "deep"),
             (TypeError, "not NoneType", tmr.set, "TMR_OUTPUT", None),
             (TypeError, "key of metadata", tmr.metadata, 1, "a"),
-            (OSError, "cannot write", tmr.write, f"{__file__}/below-a-file.json"),
+            (
+                OSError,
+                "cannot write.*Not a directory",
+                tmr.write,
+                f"{__file__}/below-a-file.json",
+            ),
         ]:
             refusal = self.assertRaisesRegex(error, words)
             with self.subTest(words), tmr.region("refusals"), refusal:

@@ -1,5 +1,6 @@
 """Workers of multiprocessing, by each start method."""
 
+import itertools
 import unittest
 from collections import Counter
 
@@ -93,6 +94,55 @@ class Workers(ScriptTest):
             with self.subTest(method):
                 self.assertEqual(self.totals(POOL, method, imports), {"work": 6})
                 self.assertNotIn("mine.json", self.files())
+
+    def test_an_output_that_a_worker_sets_is_not_shared(self):
+        code = """
+                with context.Pool(2, tmr.set, ("TMR_OUTPUT", "mine.json")) as pool:
+                    pool.map(work, range(6), 1)
+        """
+        for method in METHODS:
+            with self.subTest(method):
+                self.assertEqual(self.totals(code, method), {"work": 6})
+                self.assertNotIn("mine.json", self.files())
+
+    def test_regions_that_are_open_at_the_fork_are_only_a_path(self):
+        code = """
+                with tmr.region("outer"), tmr.region("inner"), context.Pool(2) as pool:
+                    pool.map(work, range(6), 1)
+        """
+        for run in (None, []):
+            with self.subTest(run=run):
+                totals = self.totals(code, "fork", run=run)
+                counts = [totals[label] for label in ("outer", "inner", "work")]
+                self.assertEqual(counts, [1, 1, 6])
+                self.tmr("merge", "-o", "all.json", *self.folder.glob("out*.json"))
+                paths = laps(self.read("all.json"))
+                self.assertEqual(sum(p.endswith("outer/inner/work") for p in paths), 1)
+
+    def test_a_terminated_worker_is_whole_unless_it_was_in_a_region(self):
+        imports = """
+import contextlib, time, tmr
+def serve(pipe, is_busy):
+    work(1)
+    with tmr.region("busy") if is_busy else contextlib.nullcontext():
+        pipe.send("ready"), time.sleep(100)
+"""
+        code = """
+                ours, theirs = context.Pipe()
+                with tmr.region("main"):
+                    for is_busy in (False, True):
+                        worker = context.Process(None, serve, args=[theirs, is_busy], daemon=True)
+                        worker.start(), ours.recv(), worker.terminate(), worker.join()
+                        assert worker.exitcode == -15
+                        tmr.metadata(f"busy {is_busy}", worker.pid)
+        """
+        for method, run in itertools.product(METHODS, (None, [])):
+            with self.subTest(method, run=run):
+                self.assertEqual(self.totals(code, method, imports, run=run)["work"], 2)
+                pids = self.read("out.json")["metadata"]
+                for is_busy in (False, True):
+                    profile = self.read(f"out-{pids[f'busy {is_busy}']}.json")
+                    self.assertIs(profile["process"]["complete"], not is_busy)
 
 
 if __name__ == "__main__":
