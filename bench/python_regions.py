@@ -72,13 +72,20 @@ def spans() -> None:
         pass
 
 
-def blocks_in_span() -> None:
+def deep_block(depth: int = 50) -> None:
+    return deep_block(depth - 1) if depth else block()
+
+
+def in_span(loop: Callable[[], None]) -> Callable[[], None]:
     def generator() -> Iterator[None]:
         with tmr.region("around"):
-            block()
+            loop()
             yield
 
-    list(generator())
+    def run() -> None:
+        list(generator())
+
+    return run
 
 
 def nanoseconds(loop: Callable[[], None]) -> float:
@@ -99,7 +106,8 @@ def main() -> None:
     }
     cases = ordinary | {
         "a block that yields (a span)": (spans, empty_loop),
-        "a block while a span is open": (blocks_in_span, empty_loop),
+        "a block while a span is open": (in_span(block), empty_loop),
+        "the same, 50 calls deeper": (in_span(deep_block), empty_loop),
         "for scale, nullcontext": (null_context, empty_loop),
     }
     costs: dict[str, list[float]] = {name: [] for name in cases}
