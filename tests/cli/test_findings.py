@@ -208,6 +208,14 @@ class Balance(FindingsTest):
         )
         self.assertEqual(self.job(950, 1000, 980, 990), {})
 
+    def test_processes_that_are_no_ranks_may_live_for_different_times(self):
+        for pid, life in (1, 1000), (2, 300):
+            process = {"command": ["app"], "pid": pid, "host": "n1", "complete": True}
+            self.save(region("app", life), name=f"{pid}.json", process=process)
+        self.tmr("merge", "1.json", "2.json", "-o", "all.json")
+        codes = [finding["code"] for finding in self.findings_in("all.json")]
+        self.assertNotIn("rank_imbalance", codes)
+
     def test_ranks_that_all_wait(self):
         self.assertEqual(list(self.job(400, 410, total=1000)), ["communication"])
         self.assertEqual(self.job(900, 910, total=1000), {})

@@ -317,8 +317,10 @@ static const char *time_metric_of(const tmr_profile_node *node) {
     return node_is_of_call_path(node) ? "sampled_time" : "wall_clock";
 }
 
-/* Time in MPI is uneven as a result, and not as a cause. */
+/* Time in MPI is uneven as a result, and not as a cause. A parent outlives its workers. */
 static double weigh_ranks(const struct inquiry *inquiry, const tmr_profile_node *node) {
+    if (node == inquiry->program && !inquiry->has_ranks)
+        return 0;
     const char *metric = time_metric_of(node);
     double mean = fact(node, metric, TMR_STAT_PROCESS_MEAN);
     double excess = fact(node, metric, TMR_STAT_PROCESS_MAX) - mean;
