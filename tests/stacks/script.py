@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import os
+import random
 import sys
 import threading
 import time
@@ -15,19 +16,21 @@ def series(terms):
     return total
 
 
-def heavy():
-    series(900_000)
+def heavy(terms=300_000):
+    series(3 * terms)
 
 
-def light():
-    series(300_000)
+def light(terms):
+    series(terms)
 
 
 def shares():
     end = time.thread_time() + 2
     while time.thread_time() < end:
-        heavy()
-        light()
+        # Rounds of one length could keep step with the kernel's ticks.
+        terms = random.randrange(200_000, 400_000)
+        heavy(terms)
+        light(terms)
 
 
 def in_threads(*functions):
