@@ -114,6 +114,14 @@ class Brief(TreeTest):
         self.save(region("app", 1000, waits, works, function("log", sampled_time=20)))
         self.assertIn("880 ms", row(self.report(columns=80), "wait_for"))
 
+    def test_a_kernels_lines_show_their_samples_and_what_they_wait_for(self):
+        line = node("line", "solve.cu:8", gpu_samples=950, stall_memory=950)
+        work = kernel("gather_rows_by_their_scattered_indices", 300, line, laps=200)
+        self.save(region("app", 800, work, gpu_idle=100))
+        self.assertRegex(
+            row(self.report(columns=112), "solve.cu:8"), "950 +waiting for memory"
+        )
+
     def test_numbered_siblings_are_gathered_if_there_is_no_room(self):
         def steps(count):
             parts = [
