@@ -120,8 +120,8 @@ static int caller_is_plain(void) {
     return is_plain;
 }
 
-/* For a stop, which must happen even if it is interrupted. The first exception is kept for later.
- */
+/* Calls a hook, and tries once more if that raises: a stop must happen even if it is interrupted.
+ * The first exception is kept for later. */
 static PyObject *insist(struct exception *kept, PyObject *hook, PyObject *first, PyObject *second,
                         PyObject *third) {
     PyObject *answer = NULL;

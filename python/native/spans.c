@@ -1,5 +1,5 @@
-/* A Span of tmr/_nesting.py keeps libtmr's struct in its `handle`, which is None unless it is open.
- */
+/* Begins and ends the Span objects of tmr/_nesting.py. Each keeps libtmr's struct in its `handle`,
+ * which is None unless the span is open. */
 #include "native.h"
 
 /* False unless the span is open. */

@@ -165,11 +165,11 @@ static void load_cupti(void) {
         cuda.has_pc_sampling = !missing;
         OPTIONAL_FUNCTIONS(BIND)
     } else if (!*no_cupti) {
+        /* The package for CUDA 12 also answers queries where there is no driver. */
         (void)snprintf(no_cupti, sizeof no_cupti,
                        "no libcupti for this driver was found; set CUDA_HOME to the CUDA Toolkit, "
                        "or run pip install nvidia-cuda-cupti%s",
-                       driver_version < 13000 ? "-cu12"
-                                              : ""); /* 12's also answers with no driver */
+                       driver_version < 13000 ? "-cu12" : "");
     }
     (void)dlerror();
 }
